@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.20)
+project(tilewright VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Array expressions fused into tuned OpenCL kernels")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(TILEWRIGHT_SHARED "Build a shared library rather than a static one" ON)
+option(TILEWRIGHT_TUNER "Build the tune program" ON)
+option(TILEWRIGHT_TESTS "Build the tests" ${top_level})
+option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level})
+option(TILEWRIGHT_EXAMPLES "Build the examples" ${top_level})
+option(TILEWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${TILEWRIGHT_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+include(cmake/embed.cmake)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+# What the project's own programs need to include the headers under lib/ and templates/.
+add_library(tilewright_internals INTERFACE)
+target_include_directories(tilewright_internals INTERFACE lib .)
+target_compile_definitions(tilewright_internals INTERFACE
+  CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+target_link_libraries(tilewright_internals INTERFACE
+  OpenCL::OpenCL Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
+
+file(GLOB sources CONFIGURE_DEPENDS lib/*/*.cpp templates/*.cpp templates/*/*.cpp)
+tilewright_embed(kernel_files templates "*.cl" sources)
+tilewright_embed(shipped_profiles profiles "*.json" sources)
+
+if(TILEWRIGHT_SHARED)
+  add_library(tilewright SHARED ${sources})
+else()
+  add_library(tilewright STATIC ${sources})
+endif()
+add_library(tilewright::tilewright ALIAS tilewright)
+set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_compile_features(tilewright PUBLIC cxx_std_20)
+# A cached call is a chain of small functions: let them inline into each other.
+target_compile_options(tilewright PRIVATE -fno-semantic-interposition)
+target_include_directories(tilewright PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(tilewright PRIVATE
+  $<BUILD_INTERFACE:tilewright_internals> OpenCL::OpenCL Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
+
+foreach(part IN ITEMS tuner tests bench examples)
+  string(TOUPPER ${part} option)
+  if(TILEWRIGHT_${option} AND EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    if(part STREQUAL "tests")
+      enable_testing()
+    endif()
+    add_subdirectory(${part})
+  endif()
+endforeach()

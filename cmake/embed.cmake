@@ -1,0 +1,29 @@
+# Embeds the files under `folder` that match `pattern` in the library, where the function
+# `tilewright::core::<name>()` of lib/core/embedded.hpp returns them. Appends the generated source
+# to the list named by `sources_variable`.
+function(tilewright_embed name folder pattern sources_variable)
+  set(root "${PROJECT_SOURCE_DIR}/${folder}")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${root}/${pattern}")
+  set(output "${PROJECT_BINARY_DIR}/generated/${name}.cpp")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-Dname=${name}" "-Droot=${root}" "-Dfiles=${files}"
+            "-Doutput=${output}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    DEPENDS ${files} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    COMMENT "Embedding ${folder}/${pattern}"
+    VERBATIM)
+  set(${sources_variable} ${${sources_variable}} "${output}" PARENT_SCOPE)
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  set(rows "")
+  foreach(file IN LISTS files)
+    file(RELATIVE_PATH path "${root}" "${file}")
+    file(READ "${file}" text)
+    string(APPEND rows "      {\"${path}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(WRITE "${output}"
+       "#include \"core/embedded.hpp\"\n\n"
+       "std::vector<tilewright::core::EmbeddedFile> tilewright::core::${name}() {\n"
+       "  return {\n${rows}  };\n}\n")
+endif()

@@ -1,0 +1,115 @@
+/// Contexts, which own arrays, caches and profiles, and queues, which run kernels.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tilewright/device.hpp>
+#include <tilewright/dtype.hpp>
+#include <tilewright/templates.hpp>
+
+namespace tilewright {
+
+namespace detail {
+struct Access;
+struct ContextState;
+struct QueueState;
+}  // namespace detail
+
+class Queue;
+
+struct QueueOptions {
+  /// Lets events give their `elapsed_time`.
+  bool profiling = false;
+};
+
+/// What a context has done and holds.
+struct Statistics {
+  std::int64_t launches = 0;
+  /// Programs built from source.
+  std::int64_t compiles = 0;
+  /// Programs loaded from the disk cache.
+  std::int64_t cache_loads = 0;
+  /// Device memory that arrays use, and that the pool keeps for later ones.
+  std::int64_t bytes_in_use = 0;
+  std::int64_t bytes_pooled = 0;
+};
+
+/// A shared handle to one device's arrays, compiled kernels and profiles. Safe from many threads.
+class Context {
+ public:
+  /// A new context, with one queue.
+  explicit Context(const Device& device, QueueOptions options = {});
+  /// Shares the caller's context, and makes a queue on its first device.
+  static Context adopt(cl_context context, QueueOptions options = {});
+  /// Shares the caller's queue, which becomes the default queue, and that queue's context.
+  static Context adopt(cl_command_queue queue);
+
+  Device device() const;
+  cl_context native() const;
+
+  /// The default queue: the first of `queues()`.
+  Queue queue() const;
+  std::vector<Queue> queues() const;
+  /// Makes a further queue.
+  Queue add_queue(QueueOptions options = {}) const;
+  /// Shares the caller's queue, which must belong to this context and device.
+  Queue adopt_queue(cl_command_queue queue) const;
+  /// Waits for every queue. Pending expressions stay pending.
+  void synchronize() const;
+
+  /// Loads a profile, or a folder of them, ahead of all that is loaded or found.
+  /// Throws ProfileError, and then changes nothing.
+  void load_profile(const std::string& file_or_folder) const;
+  /// The same, from a profile's text.
+  void load_profile_json(std::string_view text) const;
+  /// With false, only overrides, loaded profiles and untuned choices count; profiles from
+  /// `TILEWRIGHT_PROFILE`, the user's folder and the library itself are passed over.
+  void search_profiles(bool enabled) const;
+
+  Statistics statistics() const;
+  /// Gives pooled memory back to the driver, and forgets compiled kernels and plans.
+  void clear_caches() const;
+
+  friend bool operator==(const Context&, const Context&) = default;
+
+ private:
+  friend detail::Access;
+  explicit Context(std::shared_ptr<detail::ContextState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::ContextState> state_;
+};
+
+/// A shared handle to a command queue. Work on one array is kept in order across queues.
+class Queue {
+ public:
+  const Context& context() const { return context_; }
+  cl_command_queue native() const;
+  void synchronize() const;
+
+  /// Makes this queue run a template, for one dtype, with exactly these parameters.
+  /// Throws ValueError that names the broken constraint or device limit.
+  void set_override(std::string_view template_name, DType dtype, const Candidate& candidate) const;
+  std::optional<Candidate> get_override(std::string_view template_name, DType dtype) const;
+  void clear_override(std::string_view template_name, DType dtype) const;
+
+  friend bool operator==(const Queue&, const Queue&) = default;
+
+ private:
+  friend detail::Access;
+  Queue(Context context, detail::QueueState* state) : context_(std::move(context)), state_(state) {}
+
+  Context context_;
+  detail::QueueState* state_;  // Owned by the context.
+};
+
+/// The context of arrays that are given none. It is made on `default_device()` at first use.
+Context default_context();
+/// Replaces the default context. Existing arrays keep theirs.
+void set_default_context(const Context& context);
+
+}  // namespace tilewright

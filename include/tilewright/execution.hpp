@@ -1,0 +1,82 @@
+/// Deciding when expressions run, and seeing how.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tilewright/array.hpp>
+
+namespace tilewright {
+
+namespace detail {
+struct StatementState;
+}
+
+/// An assignment that `enqueue` can run any number of times. See `assign`.
+class Statement {
+ public:
+  const Array& target() const;
+
+ private:
+  friend detail::Access;
+  explicit Statement(std::shared_ptr<const detail::StatementState> state)
+      : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::StatementState> state_;
+};
+
+/// Records `target[...] = value`, with its own copy of the part of `value` that is pending.
+/// Each `enqueue` of it reads the operands afresh.
+[[nodiscard]] Statement assign(const Array& target, Operand value);
+
+struct EnqueueOptions {
+  /// By default, the context's first queue.
+  std::optional<Queue> queue{};
+  /// The kernels start after these.
+  std::vector<Event> wait_for{};
+};
+
+struct Enqueued {
+  Array result;
+  /// One for each kernel, in order.
+  std::vector<Event> events;
+};
+
+/// Launches a statement, and returns its target.
+Enqueued enqueue(const Statement& statement, const EnqueueOptions& options = {});
+/// Launches an expression into a new array, and leaves the expression pending.
+Enqueued enqueue(const Array& expression, const EnqueueOptions& options = {});
+
+/// Launches whichever of these arrays are pending. They keep their values from then on.
+void evaluate(const std::vector<Array>& arrays);
+template <std::same_as<Array>... Arrays>
+void evaluate(const Arrays&... arrays) {
+  evaluate(std::vector<Array>{arrays...});
+}
+
+/// One use of a template.
+struct StepInfo {
+  std::string template_name;
+  DType dtype = float32;
+  /// The sizes that the parameters were chosen by.
+  Parameters sizes;
+  Candidate candidate;
+  /// Where the parameters came from: "override", "untuned", or a profile and how it chose.
+  std::string origin;
+  /// The OpenCL C program.
+  std::string source;
+  int launches = 0;
+  std::int64_t workspace_bytes = 0;
+};
+
+/// The steps that `enqueue` would run. Compiles and runs nothing.
+std::vector<StepInfo> explain(const Statement& statement,
+                              const std::optional<Queue>& queue = std::nullopt);
+/// The same for an expression; an array that is not pending has no steps.
+std::vector<StepInfo> explain(const Array& expression,
+                              const std::optional<Queue>& queue = std::nullopt);
+
+}  // namespace tilewright

@@ -1,0 +1,71 @@
+/// The kernel templates and their parameters.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilewright {
+
+/// Parameter values by name.
+using Parameters = std::map<std::string, std::int64_t, std::less<>>;
+
+/// One way to run a template: an algorithm and its parameters.
+struct Candidate {
+  std::string variant;
+  Parameters parameters;
+
+  friend bool operator==(const Candidate&, const Candidate&) = default;
+};
+
+/// "tiled group_m=8 group_n=16 ...".
+std::string to_string(const Candidate& candidate);
+
+/// How work-items read their operands: the values of `fetch_a` and `fetch_b`.
+enum FetchPolicy : std::int64_t {
+  fetch_from_local,
+  fetch_from_global_strided,
+  fetch_from_global_contiguous,
+};
+
+struct ParameterInfo {
+  std::string name;
+  std::string meaning;
+  std::int64_t default_value = 0;
+  std::int64_t minimum = 0;
+  std::int64_t maximum = 0;
+  /// The values that `tune` tries.
+  std::vector<std::int64_t> searched;
+};
+
+struct VariantInfo {
+  std::string name;
+  std::vector<ParameterInfo> parameters;
+};
+
+struct TemplateInfo {
+  /// Such as "gemm_nn".
+  std::string name;
+  /// The name shared with its close relatives, such as "gemm"; else its own name.
+  std::string family;
+  /// The names of the sizes that parameters are chosen by.
+  std::vector<std::string> sizes;
+  std::vector<VariantInfo> variants;
+};
+
+/// Every template.
+std::vector<TemplateInfo> templates();
+
+/// Fills in the parameters left out, and the template's first variant if none is named.
+/// Throws ValueError that names the broken constraint. A device's limits are checked by
+/// `Queue::set_override`.
+Candidate make_candidate(std::string_view template_name, Candidate partial);
+
+/// The same, from ISAAC's positional parameters.
+Candidate make_positional_candidate(std::string_view template_name,
+                                    const std::vector<std::int64_t>& values);
+
+}  // namespace tilewright

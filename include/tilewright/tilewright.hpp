@@ -1,0 +1,17 @@
+/// The whole public API.
+#pragma once
+
+#include <tilewright/array.hpp>
+#include <tilewright/context.hpp>
+#include <tilewright/creation.hpp>
+#include <tilewright/device.hpp>
+#include <tilewright/dtype.hpp>
+#include <tilewright/elementwise.hpp>
+#include <tilewright/error.hpp>
+#include <tilewright/execution.hpp>
+#include <tilewright/linalg.hpp>
+#include <tilewright/manipulation.hpp>
+#include <tilewright/reductions.hpp>
+#include <tilewright/scalar.hpp>
+#include <tilewright/shape.hpp>
+#include <tilewright/templates.hpp>
