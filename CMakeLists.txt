@@ -66,3 +66,5 @@ foreach(part IN ITEMS tuner tests bench examples)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+include(cmake/install.cmake)
