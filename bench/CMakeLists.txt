@@ -1,0 +1,45 @@
+file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp sections/*.cpp)
+add_executable(tilewright-bench ${bench_sources}
+  libraries/copy_kernel.cpp libraries/peers.cpp libraries/raw_kernel.cpp
+  libraries/shared_object.cpp libraries/tilewright.cpp)
+target_include_directories(tilewright-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(tilewright-bench PRIVATE tilewright tilewright_internals ${CMAKE_DL_LIBS})
+# A copy of the program finds a copy of the library that lies beside it.
+set_target_properties(tilewright-bench PROPERTIES BUILD_RPATH "$ORIGIN")
+
+file(READ shapes.csv shapes_csv)
+file(READ kernels.cl kernels_cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv kernels.cl)
+configure_file(embedded.h.in bench/embedded.h @ONLY)
+
+# Peers are compiled against their headers but loaded at run time, so that the program also starts
+# where they are missing. TILEWRIGHT_<PEER> is the path at which the build saw the peer.
+function(add_peer name headers library)
+  string(TOLOWER ${name} file)
+  string(TOUPPER ${name} macro)
+  if(headers AND library)
+    message(STATUS "Benchmark: with ${name}")
+    target_sources(tilewright-bench PRIVATE libraries/${file}.cpp)
+    target_include_directories(tilewright-bench SYSTEM PRIVATE ${headers})
+    target_compile_definitions(tilewright-bench PRIVATE "TILEWRIGHT_${macro}=\"${library}\"")
+  else()
+    message(STATUS "Benchmark: without ${name}, which was not found")
+  endif()
+endfunction()
+
+find_package(CUDAToolkit QUIET)
+add_peer(cuBLAS "${CUDAToolkit_INCLUDE_DIRS}" "${CUDA_cublas_LIBRARY}")
+
+find_path(CLBLAST_HEADERS clblast_c.h)
+find_library(CLBLAST_LIBRARY clblast)
+add_peer(CLBlast "${CLBLAST_HEADERS}" "${CLBLAST_LIBRARY}")
+
+find_path(OPENBLAS_HEADERS openblas_config.h PATH_SUFFIXES openblas-pthread openblas)
+find_library(OPENBLAS_LIBRARY openblas)
+add_peer(OpenBLAS "${OPENBLAS_HEADERS}" "${OPENBLAS_LIBRARY}")
+
+if(TILEWRIGHT_TESTS)
+  # Every library's results, in every layout, must pass the benchmark's own checks.
+  add_test(NAME bench.small_shapes COMMAND tilewright-bench gemm gemv vector latency --rounds 1
+           --shapes "${CMAKE_CURRENT_SOURCE_DIR}/small_shapes.csv" --suite cpu --peers OpenBLAS)
+endif()

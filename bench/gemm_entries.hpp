@@ -1,0 +1,23 @@
+/// What a profile file says about its search for GEMM parameters.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <tilewright/dtype.hpp>
+#include <tilewright/templates.hpp>
+
+namespace bench {
+
+struct GemmEntry {
+  std::string template_name;
+  /// The entry's candidates, and the runners-up that it does not use.
+  std::vector<tilewright::Candidate> finalists{};
+  /// The named sizes of each shape that was tuned.
+  std::vector<tilewright::Parameters> tuned{};
+};
+
+/// The entries of one dtype with IEEE precision. Throws if there are none.
+std::vector<GemmEntry> read_gemm_entries(const std::string& file, tilewright::DType dtype);
+
+}  // namespace bench

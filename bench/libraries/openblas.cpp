@@ -1,0 +1,87 @@
+// OpenBLAS, on its own threads and its own copies of the operands.
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+
+#include <cblas.h>
+#include <fmt/core.h>
+
+#include "bench/libraries/peers.hpp"
+#include "bench/libraries/shared_object.hpp"
+
+namespace bench {
+namespace {
+
+/// Aligned to a cache line, as OpenCL buffers are.
+template <class Real>
+std::shared_ptr<Real> aligned_copy(Bytes bytes) {
+  constexpr std::size_t line = 128;
+  void* memory = std::aligned_alloc(line, (bytes.size() + line - 1) / line * line);
+  if (!memory) throw std::bad_alloc();
+  std::memcpy(memory, bytes.data(), bytes.size());
+  return {static_cast<Real*>(memory), std::free};
+}
+
+CBLAS_TRANSPOSE op(bool trans) { return trans ? CblasTrans : CblasNoTrans; }
+
+template <class Real>
+auto prepare_with(auto gemm, auto gemv, auto axpy, auto dot) {
+  return [=](const Problem& p, const Operands& operands) {
+    const auto a = aligned_copy<Real>(operands.inputs[0]);
+    const auto b = operands.inputs.size() > 1 ? aligned_copy<Real>(operands.inputs[1]) : nullptr;
+    const auto out = aligned_copy<Real>(operands.output);
+    const std::size_t out_bytes = operands.output.size();
+    const auto call = [=] {
+      if (p.routine == Routine::gemm) {
+        gemm(CblasColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1, a.get(), p.lda(),
+             b.get(), p.ldb(), 0, out.get(), p.m);
+      } else if (p.routine == Routine::gemv) {
+        gemv(CblasColMajor, op(p.trans_a), p.m, p.n, 1, a.get(), p.m, b.get(), 1, 0, out.get(), 1);
+      } else if (p.routine == Routine::axpy) {
+        axpy(p.m, alpha, a.get(), 1, out.get(), 1);
+      } else {
+        *out = dot(p.m, a.get(), 1, b.get(), 1);
+      }
+    };
+    return Job{.name = "OpenBLAS",
+               .call = call,
+               .wait = [] {},
+               .read = [=](void* host) { std::memcpy(host, out.get(), out_bytes); }};
+  };
+}
+
+/// On a processor newer than itself, OpenBLAS falls back on SSE3 and is several times slower.
+bool misses_this_processor([[maybe_unused]] std::string_view core) {
+#ifdef __x86_64__
+  return core == "Prescott" && __builtin_cpu_supports("avx2");
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+Library load_openblas(const tilewright::Context&, tilewright::DType dtype) {
+  const SharedObject blas("libopenblas.so.0",
+                          std::filesystem::path(TILEWRIGHT_OPENBLAS).parent_path());
+  const std::string core = LOAD_FUNCTION(blas, openblas_get_corename)();
+  if (misses_this_processor(core)) {
+    throw std::runtime_error(
+        "it does not know this processor, and would be unfairly slow; "
+        "set OPENBLAS_CORETYPE to Haswell, Zen or SkylakeX");
+  }
+  const std::string details = fmt::format("{} kernels, {} threads ({})", core,
+                                          LOAD_FUNCTION(blas, openblas_get_num_threads)(),
+                                          LOAD_FUNCTION(blas, openblas_get_config)());
+  if (dtype == tilewright::float32) {
+    return {"OpenBLAS", details,
+            prepare_with<float>(LOAD_FUNCTION(blas, cblas_sgemm), LOAD_FUNCTION(blas, cblas_sgemv),
+                                LOAD_FUNCTION(blas, cblas_saxpy), LOAD_FUNCTION(blas, cblas_sdot))};
+  }
+  return {"OpenBLAS", details,
+          prepare_with<double>(LOAD_FUNCTION(blas, cblas_dgemm), LOAD_FUNCTION(blas, cblas_dgemv),
+                               LOAD_FUNCTION(blas, cblas_daxpy), LOAD_FUNCTION(blas, cblas_ddot))};
+}
+
+}  // namespace bench

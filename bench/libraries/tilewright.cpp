@@ -1,0 +1,87 @@
+#include "bench/libraries/tilewright.hpp"
+
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+/// A BLAS operand op(x) of rows x columns, as the row-major array that is its transpose.
+tw::Array as_row_major(const tw::Array& x, bool trans, std::int64_t rows, std::int64_t columns) {
+  return trans ? x.reshape({rows, columns}).T() : x.reshape({columns, rows});
+}
+
+/// Each call builds the expression anew, and writes it to `out`.
+template <class Expression>
+Job assignment(std::string name, const tw::Array& out, Expression expression) {
+  Job job = job_with_output(std::move(name), out);
+  job.call = [=] { out.set(expression()); };
+  job.explain = [=] { return tw::explain(tw::assign(out, expression())); };
+  job.launches = [context = out.context()] { return context.statistics().launches; };
+  return job;
+}
+
+}  // namespace
+
+DeviceOperands upload(const tw::Context& context, const Operands& operands) {
+  const auto to_device = [&](Bytes bytes) {
+    const std::size_t count = bytes.size() / tw::size_of(operands.dtype);
+    return tw::array(bytes.data(), count, {std::int64_t(count)}, operands.dtype, context);
+  };
+  DeviceOperands arrays{{}, to_device(operands.output)};
+  for (Bytes input : operands.inputs) arrays.inputs.push_back(to_device(input));
+  return arrays;
+}
+
+Job job_with_output(std::string name, const tw::Array& output) {
+  return {.name = std::move(name),
+          .wait = [queue = output.context().queue()] { queue.synchronize(); },
+          .read =
+              [output](void* host) {
+                output.context().synchronize();
+                output.read(host);
+              }};
+}
+
+Job tilewright_job(std::string name, const Problem& p, const DeviceOperands& operands) {
+  const std::vector<tw::Array>& in = operands.inputs;
+  const tw::Array& out = operands.output;
+  switch (p.routine) {
+    case Routine::gemm: {
+      // A column-major product is the row-major one with its operands swapped.
+      const tw::Array a = as_row_major(in[0], p.trans_a, p.m, p.k);
+      const tw::Array b = as_row_major(in[1], p.trans_b, p.k, p.n);
+      return assignment(std::move(name), out.reshape({p.n, p.m}), [=] { return tw::dot(b, a); });
+    }
+    case Routine::gemv: {
+      const tw::Array stored = in[0].reshape({p.n, p.m});
+      const tw::Array a = p.trans_a ? stored : stored.T();
+      return assignment(std::move(name), out, [a, x = in[1]] { return tw::dot(a, x); });
+    }
+    case Routine::axpy: {
+      Job job = assignment(std::move(name), out, [x = in[0], y = out] { return y + alpha * x; });
+      job.call = [x = in[0], y = out]() mutable { y += alpha * x; };
+      return job;
+    }
+    case Routine::dot:
+      return assignment(std::move(name), out.reshape({}),
+                        [x = in[0], y = in[1]] { return tw::dot(x, y); });
+    case Routine::fused:
+      return assignment(std::move(name), out,
+                        [a = in[0], b = in[1], c = in[2]] { return a * b + b * c - a * c; });
+    case Routine::transpose:
+      return assignment(std::move(name), out.reshape({p.m, p.n}),
+                        [a = in[0].reshape({p.n, p.m})] { return a.T(); });
+    case Routine::copy:
+      return assignment(std::move(name), out, [a = in[0]] { return a; });
+  }
+  throw std::logic_error("unknown routine");
+}
+
+Library tilewright_library(const std::string& name, std::string details,
+                           const tw::Context& context) {
+  return {name, std::move(details), [=](const Problem& problem, const Operands& operands) {
+            return tilewright_job(name, problem, upload(context, operands));
+          }};
+}
+
+}  // namespace bench

@@ -1,0 +1,41 @@
+/// The command line.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tilewright/dtype.hpp>
+
+namespace bench {
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// See `usage`.
+struct Options {
+  std::set<std::string> sections;
+  std::set<std::string> peers{"cublas", "openblas", "clblast"};
+  tilewright::DType dtype = tilewright::float32;
+  std::string suite;
+  std::string shapes_file;
+  std::string profile_file;
+  std::string json_file;
+  std::optional<int> rounds;
+  int jobs = 1;
+  /// Set in a child process, which compiles this one of `jobs` shares of the kernels.
+  std::optional<int> worker;
+  bool verbose = false;
+  bool help = false;
+};
+
+extern const std::string_view usage;
+
+/// Throws UsageError.
+Options parse_options(const std::vector<std::string>& arguments);
+
+}  // namespace bench

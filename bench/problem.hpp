@@ -1,0 +1,51 @@
+/// What is computed, in BLAS's column-major terms.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+enum class Routine {
+  gemm,       ///< out (m x n) = op(a) (m x k) * op(b) (k x n)
+  gemv,       ///< out = op(a) * b, where a is m x n
+  axpy,       ///< out += alpha * a, over m elements
+  dot,        ///< out = a . b, over m elements
+  fused,      ///< out = a*b + b*c - a*c, over m elements
+  transpose,  ///< out (n x m) = a (m x n), transposed
+  copy,       ///< out = a, over m elements
+};
+
+/// The scalar of axpy; exact in every dtype.
+inline constexpr double alpha = 0.75;
+
+struct Problem {
+  Routine routine = Routine::gemm;
+  std::int64_t m = 1;
+  std::int64_t n = 1;
+  std::int64_t k = 1;
+  bool trans_a = false;
+  bool trans_b = false;
+
+  /// The leading dimensions of gemm's operands.
+  std::int64_t lda() const { return trans_a ? k : m; }
+  std::int64_t ldb() const { return trans_b ? n : k; }
+
+  /// In elements.
+  std::vector<std::int64_t> input_sizes() const;
+  std::int64_t output_size() const;
+  /// The elements that must be read, plus those that must be written.
+  std::int64_t traffic() const;
+  /// Of gemm.
+  double flops() const { return 2.0 * m * n * k; }
+
+  friend bool operator==(const Problem&, const Problem&) = default;
+};
+
+std::string_view name_of(Routine routine);
+/// "gemm NT 32x32x60000".
+std::string to_string(const Problem& problem);
+
+}  // namespace bench

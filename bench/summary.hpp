@@ -1,0 +1,25 @@
+/// The few figures that sum up a run, beside the project's targets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/results.hpp"
+
+namespace bench {
+
+struct Figure {
+  std::string name;
+  double value = 0;
+  /// Targets are set for float32 only.
+  std::optional<double> target{};
+  bool lower_is_better = false;
+
+  bool met() const { return lower_is_better ? value <= *target : value >= *target; }
+};
+
+std::vector<Figure> summarize(const Results& results);
+void print_summary(const std::vector<Figure>& figures);
+
+}  // namespace bench
