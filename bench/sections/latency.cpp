@@ -48,7 +48,7 @@ std::vector<Job> small_calls(Run& run) {
   Check(axpy, operands)(plain);
 
   Job new_scalar = plain;
-  new_scalar.name = "y += alpha * x, a new alpha each call";
+  new_scalar.name = "y += changing_alpha * x";
   new_scalar.call = [x, y, factor = alpha]() mutable { y += (factor += 0x1p-16) * x; };
 
   Job statement = plain;
