@@ -39,6 +39,7 @@ target_link_libraries(tilewright_internals INTERFACE
   OpenCL::OpenCL Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS lib/*/*.cpp templates/*.cpp templates/*/*.cpp)
+tilewright_embed(codegen_files lib/codegen "*.cl" sources)
 tilewright_embed(kernel_files templates "*.cl" sources)
 tilewright_embed(shipped_profiles profiles "*.json" sources)
 

@@ -28,7 +28,7 @@ class Function {
   Array operator()(Operand x) const;
   Array operator()(Operand a, Operand b) const;
   /// `target = function(target, value)`, in place. As in NumPy, the result must have the target's
-  /// shape and be of no higher kind (bool, integer, float) than its dtype.
+  /// shape and be of no higher kind (bool, unsigned, signed, float) than its dtype.
   void update(const Array& target, Operand value) const;
 
  private:

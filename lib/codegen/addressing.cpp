@@ -1,0 +1,180 @@
+#include "codegen/addressing.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "codegen/types.hpp"
+
+namespace tilewright::codegen {
+
+using planner::Access;
+using planner::Index;
+
+namespace {
+
+constexpr planner::PerIndex<std::string_view> index_names{"batch", "row", "column"};
+constexpr planner::PerIndex<Index> indices{Index::batch, Index::row, Index::column};
+
+}  // namespace
+
+Addressing::Pattern Addressing::pattern_of(const Access& access) const {
+  const Strides& strides = access.strides[Index::column];
+  if (std::all_of(strides.begin(), strides.end(), [](int64_t s) { return s == 0; }))
+    return Pattern::repeated;
+  // Columns that span several axes: a pack must not run from the end of one line into the next.
+  const bool stays_in_line =
+      strides.size() == 1 || step_.extents[Index::column].back() % style_.width == 0;
+  return stays_in_line && strides.back() == 1 ? Pattern::contiguous : Pattern::scattered;
+}
+
+/// Whether all strides but the last one of `contiguous` keep packs aligned.
+bool Addressing::is_aligned(const Access& access, Index contiguous) const {
+  if (style_.for_cpu || access.offset % style_.width != 0) return false;
+  for (const Index index : indices) {
+    const Strides& strides = access.strides[index];
+    for (size_t axis = 0; axis + (index == contiguous ? 1 : 0) < strides.size(); ++axis) {
+      if (strides[axis] % style_.width != 0) return false;
+    }
+  }
+  return true;
+}
+
+std::string Addressing::pointer(int access) {
+  const Access& wanted = step_.accesses[access];
+  // Named by first use, so that the source does not depend on the rest of the graph.
+  const auto first = std::find_if(step_.accesses.begin(), step_.accesses.end(),
+                                  [&](const Access& each) { return each.buffer == wanted.buffer; });
+  const bool written = wanted.buffer == step_.accesses[step_.target].buffer;
+  return signature_.add(
+      fmt::format("global {}{}*", written ? "" : "const ", stored_type(wanted.dtype)),
+      fmt::format("buffer{}", first - step_.accesses.begin()), {Argument::buffer, wanted.buffer});
+}
+
+/// " + ..." for each axis along which `variable` moves the access.
+std::string Addressing::distance(int access, Index index, const std::string& variable) {
+  const Shape& extents = step_.extents[index];
+  const Strides& strides = step_.accesses[access].strides[index];
+  std::string terms;
+  std::string rest = variable;
+  for (size_t axis = extents.size(); axis-- > 0;) {
+    const std::string name = fmt::format("{}{}", index_names[index], axis);
+    std::string coordinate = rest;
+    if (axis > 0) {
+      const std::string extent = signature_.add_index("extent_" + name, extents[axis]);
+      coordinate += " % " + extent;
+      rest += " / " + extent;
+    }
+    if (strides[axis] == 0) continue;
+    terms += " + " + coordinate;
+    if (index == Index::column && axis + 1 == extents.size() && strides[axis] == 1) continue;
+    terms += " * " + signature_.add_index(fmt::format("stride{}_{}", access, name), strides[axis]);
+  }
+  return terms;
+}
+
+std::string Addressing::position(int access, const std::string& column) {
+  std::string sum =
+      signature_.add_index(fmt::format("offset{}", access), step_.accesses[access].offset);
+  sum += distance(access, Index::batch, "batch");
+  sum += distance(access, Index::row, "row");
+  return sum + distance(access, Index::column, column);
+}
+
+std::string Addressing::load(int access, const std::string& pack) {
+  const Access& source = step_.accesses[access];
+  if (source.buffer == Access::positions) {
+    return fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", pack,
+                       position(access, "(column + lane)"));
+  }
+  const std::string buffer = pointer(access);
+  const Pattern pattern = pattern_of(source);
+  if (pattern == Pattern::repeated) {
+    return fmt::format("  EACH(lane, WIDTH) {}[lane] = {}[{}];\n", pack, buffer,
+                       position(access, "column"));
+  }
+  if (pattern == Pattern::scattered) {
+    return fmt::format("  EACH(lane, WIDTH) {}[lane] = lane < lanes ? {}[{}] : 0;\n", pack, buffer,
+                       position(access, "(column + lane)"));
+  }
+  const std::string_view type = stored_type(source.dtype);
+  const std::string at = fmt::format("at{}", access);
+  return fmt::format(
+      "  global const {0}* {1} = {2} + ({3});\n  READ(WIDTH, lanes, {4}, {1}, {5})\n", type, at,
+      buffer, position(access, "column"), pack,
+      is_aligned(source, Index::column)
+          ? fmt::format("ALIGNED(global const, {}, WIDTH, {})", type, at)
+          : fmt::format("GET(WIDTH, {})", at));
+}
+
+std::string Addressing::store(int access, const std::string& pack) {
+  const Access& target = step_.accesses[access];
+  const std::string buffer = pointer(access);
+  const Pattern pattern = pattern_of(target);
+  if (pattern == Pattern::repeated)
+    return fmt::format("  {}[{}] = {}[0];\n", buffer, position(access, "column"), pack);
+  if (pattern == Pattern::scattered) {
+    return fmt::format("  EACH(lane, WIDTH) if (lane < lanes) {}[{}] = {}[lane];\n", buffer,
+                       position(access, "(column + lane)"), pack);
+  }
+  const std::string_view type = stored_type(target.dtype);
+  return fmt::format(
+      "  global {}* to = {} + ({});\n  WRITE(WIDTH, lanes, {}, to, {})\n", type, buffer,
+      position(access, "column"), pack,
+      is_aligned(target, Index::column)
+          ? fmt::format("ALIGNED(global, {}, WIDTH, to) = GET(WIDTH, {})", type, pack)
+          : fmt::format("PUT(WIDTH, to, GET(WIDTH, {}))", pack));
+}
+
+std::string Addressing::describe_factor(size_t which, char name) {
+  const planner::Factor& factor = step_.factors[which];
+  const Access& access = step_.accesses[factor.access];
+  const Index own = which == 0 ? Index::row : Index::column;
+  const int64_t own_stride = access.strides[own][0];
+  const bool contiguous = (factor.along_depth ? factor.depth_stride : own_stride) == 1;
+  const int64_t line = factor.along_depth ? step_.sizes.k : core::count(step_.extents[own]);
+  const bool aligned =
+      contiguous && line % style_.width == 0 &&
+      (factor.along_depth ? is_aligned(access, which == 0 ? Index::column : Index::row)
+                          : is_aligned(access, own) && factor.depth_stride % style_.width == 0);
+
+  const auto stride = [&](std::string_view axis, int64_t value, bool is_one) {
+    return is_one ? "1"
+                  : signature_.add_index(fmt::format("stride{}_{}", factor.access, axis), value);
+  };
+  const std::string buffer = pointer(factor.access);
+  std::string start = signature_.add_index(fmt::format("offset{}", factor.access), access.offset);
+  start += distance(factor.access, Index::batch, "batch");
+  const std::string along_own = stride("own", own_stride, contiguous && !factor.along_depth);
+  const std::string along_depth =
+      stride("depth", factor.depth_stride, contiguous && factor.along_depth);
+  return fmt::format(
+      "#define {0}_START(batch) ({1} + ({2}))\n"
+      "#define {0}_OWN_STRIDE {3}\n"
+      "#define {0}_DEPTH_STRIDE {4}\n"
+      "#define {0}_ALONG_DEPTH {5:d}\n"
+      "#define {0}_CONTIGUOUS {6:d}\n"
+      "#define {0}_ALIGNED {7:d}\n",
+      name, buffer, start, along_own, along_depth, factor.along_depth, contiguous, aligned);
+}
+
+bool needs_wide_index(const planner::Step& step) {
+  int64_t largest = std::max({step.sizes.m, step.sizes.n, step.sizes.k, step.sizes.batch});
+  for (size_t at = 0; at < step.accesses.size(); ++at) {
+    const Access& access = step.accesses[at];
+    int64_t last = access.offset;
+    for (const Index index : indices) {
+      for (size_t axis = 0; axis < step.extents[index].size(); ++axis) {
+        last += (step.extents[index][axis] - 1) * std::max<int64_t>(access.strides[index][axis], 0);
+      }
+    }
+    for (const planner::Factor& factor : step.factors) {
+      if (factor.access == static_cast<int>(at))
+        last += (step.sizes.k - 1) * std::max<int64_t>(factor.depth_stride, 0);
+    }
+    largest = std::max(largest, last);
+  }
+  return largest >= int64_t{1} << 30;
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,50 @@
+// From a step's accesses to the code that loads and stores packs.
+#pragma once
+
+#include <string>
+
+#include "codegen/signature.hpp"
+#include "planner/plan.hpp"
+
+namespace tilewright::codegen {
+
+/// What a template's variant asks of the generated code.
+struct Style {
+  /// The lanes in a pack.
+  int64_t width = 1;
+  /// CPUs gain nothing from aligned accesses or 32-bit indices, and so need fewer programs.
+  bool for_cpu = false;
+};
+
+/// Strides and offsets become arguments. Only their classes reach the source: zero, one along the
+/// columns, and aligned to the pack.
+class Addressing {
+ public:
+  Addressing(const planner::Step& step, Style style, Signature& signature)
+      : step_(step), style_(style), signature_(signature) {}
+
+  /// Statements that move `pack` at (batch, row, column), as it is stored, where `lanes` are valid.
+  std::string load(int access, const std::string& pack);
+  std::string store(int access, const std::string& pack);
+
+  /// The macros by which a product's template reads a factor; their names start with `name`.
+  std::string describe_factor(size_t which, char name);
+
+ private:
+  enum class Pattern { repeated, contiguous, scattered };
+
+  Pattern pattern_of(const planner::Access& access) const;
+  bool is_aligned(const planner::Access& access, planner::Index contiguous) const;
+  std::string pointer(int access);
+  std::string distance(int access, planner::Index index, const std::string& variable);
+  std::string position(int access, const std::string& column);
+
+  const planner::Step& step_;
+  Style style_;
+  Signature& signature_;
+};
+
+/// Whether a position or an extent may not fit 32 bits, with room for a loop to overshoot.
+bool needs_wide_index(const planner::Step& step);
+
+}  // namespace tilewright::codegen

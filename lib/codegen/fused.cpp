@@ -1,0 +1,174 @@
+#include "codegen/fused.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "codegen/types.hpp"
+#include "core/embedded.hpp"
+#include "expression/elementwise.hpp"
+
+namespace tilewright::codegen {
+namespace {
+
+using expression::Op;
+using planner::Formula;
+using planner::Instruction;
+using planner::Step;
+
+class Generator {
+ public:
+  Generator(const Step& step, Style style)
+      : step_(step), style_(style), addressing_(step, style, signature_) {}
+
+  Fused run() && {
+    std::string code = step_.factors.empty() ? input_function() : factor_macros();
+    code += output_function();
+    if (step_.reduction) code += reduction_macros();
+    const bool wide = style_.for_cpu || needs_wide_index(step_);
+    // The types are macros so that a vector's name can be pasted from them.
+    const std::string source = fmt::format(
+        "{}{}\n#define index_t {}\n#define value_t {}\n#define result_t {}\n#define WIDTH "
+        "{}\n{}\n{}\n{}",
+        step_.uses(float64) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+        core::codegen_files().front().text, wide ? "long" : "int", value_type(step_.value_dtype),
+        value_type(step_.result_dtype), style_.width, signature_.macros(),
+        fmt::join(functions_, ""), code);
+    return {source, signature_.arguments(), wide ? size_t{8} : size_t{4}};
+  }
+
+ private:
+  static std::string pack(size_t instruction) { return fmt::format("v{}", instruction); }
+
+  std::string function(Op op, DType dtype) {
+    functions_.insert(function_definition(op, dtype));
+    return function_name(op, dtype);
+  }
+
+  /// Rounds the pack `from` to a 16-bit float, into `to`.
+  static std::string rounding(DType dtype, const std::string& to, const std::string& from) {
+    return fmt::format(
+        "  ushort {0}_bits[WIDTH];\n  ENCODE_{2}(WIDTH, {0}_bits, {1});\n  DECODE_{2}(WIDTH, {0}, "
+        "{0}_bits);\n",
+        to, from, encoding(dtype));
+  }
+
+  std::string load(const Instruction& instruction, const std::string& name) {
+    if (encoding(instruction.dtype) == "PLAIN") return addressing_.load(instruction.source, name);
+    return fmt::format("  ushort {0}_bits[WIDTH];\n{1}  DECODE_{2}(WIDTH, {0}, {0}_bits);\n", name,
+                       addressing_.load(instruction.source, name + "_bits"),
+                       encoding(instruction.dtype));
+  }
+
+  std::string scalar(const Instruction& instruction, const std::string& name) {
+    const std::string parameter =
+        signature_.add(value_type(instruction.dtype), fmt::format("scalar{}", scalars_++),
+                       {Argument::scalar, instruction.source,
+                        size_of(expression::working_dtype(instruction.dtype))});
+    return fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", name, parameter);
+  }
+
+  std::string apply(const Formula& formula, const Instruction& instruction,
+                    const std::string& name) {
+    const expression::Operator& row = expression::operator_of(instruction.op);
+    const DType from = formula[instruction.operands.back()].dtype;
+    const DType to = instruction.dtype;
+    const bool by_vector = row.uses_builtin(from);
+    std::vector<std::string> operands;
+    for (const int operand : instruction.operands) {
+      operands.push_back(by_vector ? fmt::format("GET(WIDTH, {})", pack(operand))
+                                   : pack(operand) + "[lane]");
+    }
+    // Straight from float64, which through float32 would be rounded twice.
+    if (instruction.op == Op::cast && from == float64 && to == float16)
+      return rounding(to, name, pack(instruction.operands[0]));
+
+    std::string code;
+    if (instruction.op == Op::cast) {
+      code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", name,
+                         conversion(operands[0], from, to));
+      if (from == to) return code;
+    } else if (by_vector) {
+      code =
+          fmt::format("  PUT(WIDTH, {}, {}({}));\n", name, row.builtin, fmt::join(operands, ", "));
+    } else {
+      code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {}({});\n", name,
+                         function(instruction.op, from), fmt::join(operands, ", "));
+    }
+    return encoding(to) == "PLAIN" ? code : code + rounding(to, name, name);
+  }
+
+  std::string statements(const Formula& formula) {
+    std::string code;
+    for (size_t at = 0; at < formula.size(); ++at) {
+      const Instruction& instruction = formula[at];
+      const std::string name = pack(at);
+      code += fmt::format("  {} {}[WIDTH];\n", value_type(instruction.dtype), name);
+      switch (instruction.kind) {
+        case Instruction::load:
+          code += load(instruction, name);
+          break;
+        case Instruction::scalar:
+          code += scalar(instruction, name);
+          break;
+        case Instruction::apply:
+          code += apply(formula, instruction, name);
+          break;
+        case Instruction::result:
+          code += fmt::format("  EACH(lane, WIDTH) {}[lane] = results[lane];\n", name);
+          break;
+      }
+    }
+    return code;
+  }
+
+  std::string input_function() {
+    return fmt::format(
+        "INLINE void input(PARAMETERS, index_t row, index_t column, int lanes, value_t* values) "
+        "{{\n"
+        "{}  EACH(lane, WIDTH) values[lane] = {}[lane];\n}}\n\n",
+        statements(step_.input), pack(step_.input.size() - 1));
+  }
+
+  std::string output_function() {
+    const DType dtype = step_.accesses[step_.target].dtype;
+    const std::string body = statements(step_.output);
+    return fmt::format(
+        "INLINE void output(PARAMETERS, index_t batch, index_t row, index_t column, int lanes, "
+        "const result_t* results) {{\n"
+        "{}  {} stored[WIDTH];\n  ENCODE_{}(WIDTH, stored, {});\n{}}}\n\n",
+        body, stored_type(dtype), encoding(dtype), pack(step_.output.size() - 1),
+        addressing_.store(step_.target, "stored"));
+  }
+
+  std::string reduction_macros() {
+    const auto [fold, finds_position] = *step_.reduction;
+    const Op op = !finds_position ? fold : fold == Op::maximum ? Op::greater : Op::less;
+    return fmt::format("#define FOLD {}\n#define IDENTITY {}\n#define FINDS_POSITION {:d}\n",
+                       function(op, step_.value_dtype), identity_of(fold, step_.value_dtype),
+                       finds_position);
+  }
+
+  std::string factor_macros() {
+    const std::string a = addressing_.describe_factor(0, 'A');
+    return fmt::format(
+        "#define factor_t {}\n#define DECODE_FACTOR DECODE_{}\n#define VALUE_IS_FLOAT "
+        "{:d}\n#define FACTOR_IS_VALUE {:d}\n{}{}\n",
+        stored_type(step_.dtype), encoding(step_.dtype), is_floating(step_.dtype),
+        step_.dtype == step_.value_dtype, a, addressing_.describe_factor(1, 'B'));
+  }
+
+  const Step& step_;
+  Style style_;
+  Signature signature_;
+  Addressing addressing_;
+  std::set<std::string> functions_;
+  int scalars_ = 0;
+};
+
+}  // namespace
+
+Fused generate(const Step& step, Style style) { return Generator(step, style).run(); }
+
+}  // namespace tilewright::codegen

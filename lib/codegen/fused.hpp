@@ -1,0 +1,33 @@
+// The generated half of a program. A template's .cl file follows it, and may use:
+//
+//   index_t, value_t, result_t   the types of indices, of the template's work, and of its result
+//   WIDTH                        the lanes in a pack
+//   KERNEL_PARAMETERS            what every kernel starts with
+//   PARAMETERS, ARGUMENTS        the same for a function, and for a call to it
+//   input(ARGUMENTS, row, column, lanes, pack)            computes a pack of the fused input
+//   output(ARGUMENTS, batch, row, column, lanes, pack)    finishes a pack of results, and stores it
+//   FOLD(a, b), IDENTITY, FINDS_POSITION                  a reduction's operator; if it finds a
+//                                                         position, whether a beats b
+//   factor_t, DECODE_FACTOR, A_*, B_*                     a product's operands (see addressing.cpp)
+//
+// and all of lanes.cl. `column` is a multiple of WIDTH. Lanes from `lanes` on touch no memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codegen/addressing.hpp"
+#include "planner/plan.hpp"
+
+namespace tilewright::codegen {
+
+struct Fused {
+  std::string source;
+  /// For PARAMETERS.
+  std::vector<Argument> arguments;
+  size_t index_bytes = 4;
+};
+
+Fused generate(const planner::Step& step, Style style);
+
+}  // namespace tilewright::codegen

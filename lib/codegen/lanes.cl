@@ -1,0 +1,67 @@
+// The vocabulary of generated code and of the templates.
+//
+// A pack is a private array of `n` values from neighbouring columns; each is a lane. Packs move to
+// and from memory as vectors. Arithmetic is written lane by lane, which is what a GPU runs and what
+// a CPU's compiler turns back into vector instructions.
+
+// A fused expression must round as its operators would one by one.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+#define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
+#define ROLLED _Pragma("unroll 1")
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define PASTE(a, b) a##b
+
+// OpenCL has no vectors of one.
+#define VECTOR(type, n) PASTE(VECTOR_, n)(type)
+#define VECTOR_1(type) type
+#define VECTOR_2(type) PASTE(type, 2)
+#define VECTOR_4(type) PASTE(type, 4)
+#define VECTOR_8(type) PASTE(type, 8)
+#define VECTOR_16(type) PASTE(type, 16)
+#define vload1(offset, p) ((p)[offset])
+#define vstore1(value, offset, p) ((p)[offset] = (value))
+#define vload_half1 vload_half
+#define vstore_half1 vstore_half
+
+// The vector at `p`, which need not be aligned.
+#define GET(n, p) PASTE(vload, n)(0, p)
+#define PUT(n, p, value) PASTE(vstore, n)(value, 0, p)
+// The same for an aligned `p`. Only this form becomes one wide access on NVIDIA's compiler.
+#define ALIGNED(space, type, n, p) (*(space VECTOR(type, n)*)(p))
+
+// Moves the first `lanes` lanes of a pack, with `whole` as the way to move all of them.
+#define READ(n, lanes, pack, p, whole)                       \
+  if (lanes >= n) {                                          \
+    PUT(n, pack, whole);                                     \
+  } else {                                                   \
+    EACH(lane, n) pack[lane] = lane < lanes ? (p)[lane] : 0; \
+  }
+#define WRITE(n, lanes, pack, p, whole)         \
+  if (lanes >= n) {                             \
+    whole;                                      \
+  } else {                                      \
+    EACH(lane, n)                               \
+      if (lane < lanes) (p)[lane] = pack[lane]; \
+  }
+
+// Between elements as they are stored and values as they are computed with. The 16-bit floats are
+// stored as ushort and computed with as float, so that they need no extension.
+#define DECODE_PLAIN(n, values, stored) \
+  EACH(lane, n) (values)[lane] = (stored)[lane]
+#define ENCODE_PLAIN(n, stored, values) DECODE_PLAIN(n, stored, values)
+#define DECODE_FLOAT16(n, values, stored) \
+  PUT(n, values, PASTE(vload_half, n)(0, (const half*)(stored)))
+#define ENCODE_FLOAT16(n, stored, values) PASTE(vstore_half, n)(GET(n, values), 0, (half*)(stored))
+#define DECODE_BFLOAT16(n, values, stored) \
+  EACH(lane, n) (values)[lane] = as_float((uint)(stored)[lane] << 16)
+#define ENCODE_BFLOAT16(n, stored, values) \
+  EACH(lane, n) (stored)[lane] = to_bfloat16((values)[lane])
+
+// Rounds to nearest, ties to even.
+INLINE ushort to_bfloat16(float value) {
+  const uint bits = as_uint(value);
+  return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}

@@ -1,0 +1,53 @@
+// A kernel's parameters, and the arguments that go with them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+
+namespace tilewright::codegen {
+
+struct Argument {
+  enum Kind {
+    /// `value` is the number of a vertex.
+    buffer,
+    scalar,
+    /// `value` is the argument, of type `index_t`.
+    index,
+    /// The step's workspace, and the queue's zeroed counters. Null pointers if `value` is 0.
+    workspace,
+    counters,
+    /// `value` bytes of local memory.
+    local,
+  };
+  Kind kind = index;
+  int64_t value = 0;
+  /// The size of a scalar.
+  size_t bytes = 0;
+
+  friend bool operator==(const Argument&, const Argument&) = default;
+};
+
+/// Collects the parameters that generated code needs. Templates pass them along unseen, as the
+/// macros KERNEL_PARAMETERS, PARAMETERS and ARGUMENTS.
+class Signature {
+ public:
+  /// Returns `name`. A name that is added again keeps its first argument.
+  std::string add(std::string_view type, const std::string& name, const Argument& argument);
+  std::string add_index(const std::string& name, int64_t value) {
+    return add("index_t", name, {Argument::index, value});
+  }
+
+  std::string macros() const;
+  const std::vector<Argument>& arguments() const { return arguments_; }
+
+ private:
+  std::vector<std::string> declarations_;
+  /// With `restrict`, which Oclgrind cannot run in an inlined function.
+  std::vector<std::string> kernel_declarations_;
+  std::vector<std::string> names_;
+  std::vector<Argument> arguments_;
+};
+
+}  // namespace tilewright::codegen

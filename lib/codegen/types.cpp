@@ -1,0 +1,66 @@
+#include "codegen/types.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+
+namespace tilewright::codegen {
+
+using expression::Op;
+
+std::string_view stored_type(DType dtype) {
+  constexpr std::array<std::string_view, 13> types{"uchar",  "char",   "short", "int",   "long",
+                                                   "uchar",  "ushort", "uint",  "ulong", "ushort",
+                                                   "ushort", "float",  "double"};
+  return types.at(static_cast<size_t>(dtype));
+}
+
+std::string_view value_type(DType dtype) {
+  return dtype == float16 || dtype == bfloat16 ? "float" : stored_type(dtype);
+}
+
+std::string_view encoding(DType dtype) {
+  return dtype == float16 ? "FLOAT16" : dtype == bfloat16 ? "BFLOAT16" : "PLAIN";
+}
+
+std::string conversion(const std::string& value, DType from, DType to) {
+  if (to == boolean) return value + " != 0";
+  // Through a signed type, so that a negative float wraps rather than being undefined.
+  if (is_floating(from) && is_integer(to) && to != int32 && size_of(to) < 8) {
+    return fmt::format("({})({}){}", value_type(to), to == uint32 ? "long" : "int", value);
+  }
+  if (is_floating(from) && to == uint64)
+    return fmt::format("{0} < 0 ? (ulong)(long){0} : (ulong){0}", value);
+  return fmt::format("({}){}", value_type(to), value);
+}
+
+std::string function_name(Op op, DType dtype) {
+  return fmt::format("{}_{}", expression::operator_of(op).name, name_of(dtype));
+}
+
+std::string function_definition(Op op, DType dtype) {
+  const expression::Operator& row = expression::operator_of(op);
+  const std::string_view type = value_type(dtype);
+  std::string parameters = fmt::format("{} a", op == Op::where ? "uchar" : type);
+  for (size_t at = 1; at < row.arity; ++at) parameters += fmt::format(", {} {}", type, "abc"[at]);
+  return fmt::format("INLINE {} {}({}) {{\n  typedef {} T;\n  typedef {} U;\n  {}\n}}\n",
+                     row.gives_bool ? "uchar" : type, function_name(op, dtype), parameters, type,
+                     size_of(dtype) == 8 ? "ulong" : "uint", row.body(dtype));
+}
+
+std::string identity_of(Op fold, DType dtype) {
+  if (fold == Op::add) return "0";
+  if (fold == Op::multiply) return "1";
+  const bool lowest = fold == Op::maximum;
+  if (is_floating(dtype)) return lowest ? "-INFINITY" : "INFINITY";
+  if (dtype == boolean) return lowest ? "0" : "1";
+  if (lowest && is_unsigned_integer(dtype)) return "0";
+  const std::string type = dtype == int16    ? "SHRT"
+                           : dtype == uint16 ? "USHRT"
+                                             : core::upper_case(value_type(dtype));
+  return type + (lowest ? "_MIN" : "_MAX");
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,54 @@
+// What the rest of the library knows about a device, as plain data.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/arithmetic.hpp"
+
+namespace tilewright::core {
+
+/// What a profile knows a device by. It survives a driver update.
+struct DeviceIdentity {
+  std::string vendor;
+  std::string architecture;
+  std::string name;
+
+  friend bool operator==(const DeviceIdentity&, const DeviceIdentity&) = default;
+};
+
+/// The defaults are those of a modest GPU.
+struct DeviceInfo {
+  DeviceIdentity identity;
+  /// The name and versions as the driver reports them.
+  std::string name;
+  std::string driver;
+
+  bool is_cpu = false;
+  int64_t compute_units = 8;
+  int64_t max_group_size = 256;
+  int64_t local_memory = 32 << 10;
+  int64_t max_argument_bytes = 1024;
+  int64_t max_allocation = 1 << 30;
+  int64_t global_memory = int64_t{4} << 30;
+  /// The width of a CPU's vector registers.
+  int64_t vector_bytes = 16;
+
+  bool has_float64 = true;
+  bool has_fma = true;
+  bool has_exact_divide = false;
+  /// Whether kernels may hold inline PTX.
+  bool has_ptx = false;
+  /// Whether the last group of a kernel to finish can read what the others wrote. OpenCL 1.2 does
+  /// not promise that, so it is set only for drivers that are known to.
+  bool groups_share_results = false;
+};
+
+/// Lower case, with trademarks, version numbers in parentheses and punctuation left out.
+std::string normalize_name(std::string_view name);
+
+/// The identity of a device, from what its driver reports. `architecture` is empty if unknown.
+DeviceIdentity identify(std::string_view platform, std::string_view vendor, std::string_view name,
+                        std::string_view architecture);
+
+}  // namespace tilewright::core

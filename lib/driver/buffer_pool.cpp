@@ -1,0 +1,128 @@
+#include "driver/buffer_pool.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "driver/opencl.hpp"
+#include "driver/process.hpp"
+
+namespace tilewright::driver {
+namespace {
+
+constexpr size_t max_idle_buffers = 256;
+constexpr int64_t max_idle_bytes = int64_t{2} << 30;
+
+/// Eight sizes to each power of two, so that similar arrays share buffers and waste little.
+int64_t size_class(int64_t bytes) {
+  return round_up(std::max<int64_t>(bytes, 1),
+                  std::max<int64_t>(floor_power_of_two(bytes) / 8, 256));
+}
+
+void destroy(Buffer* buffer) {
+  clReleaseMemObject(buffer->memory);
+  delete buffer;
+}
+
+}  // namespace
+
+void GiveBack::operator()(Buffer* buffer) const {
+  if (!is_forked()) pool->give_back(buffer);
+}
+
+BufferPool::BufferPool(cl_context context, const core::DeviceInfo& device)
+    : context_(context), max_allocation_(device.max_allocation), capacity_(device.global_memory) {}
+
+OwnedBuffer BufferPool::acquire(int64_t bytes) {
+  if (bytes > max_allocation_) {
+    throw MemoryError(
+        fmt::format("cannot allocate {} bytes: the device allows at most {} in one array", bytes,
+                    max_allocation_));
+  }
+  const int64_t size = std::min(size_class(bytes), max_allocation_);
+  const std::lock_guard lock(mutex_);
+  Buffer* buffer = nullptr;
+  const auto found =
+      std::find_if(idle_.rbegin(), idle_.rend(), [&](const Buffer* b) { return b->bytes == size; });
+  if (found != idle_.rend()) {
+    buffer = *found;
+    idle_.erase(std::next(found).base());
+    bytes_idle_ -= size;
+  } else {
+    buffer = new Buffer{
+        .memory = allocate(size), .bytes = size, .serial = ++last_serial_, .counted = true};
+  }
+  bytes_in_use_ += size;
+  return {buffer, GiveBack{this}};
+}
+
+cl_mem BufferPool::allocate(int64_t bytes) {
+  // Drivers commit memory at first use, when failing is harder to recover from. So count here.
+  const int64_t room = capacity_ - bytes_in_use_ - bytes;
+  if (room < 0) {
+    throw MemoryError(fmt::format("cannot allocate {} bytes: {} of the device's {} are in use",
+                                  bytes, bytes_in_use_, capacity_));
+  }
+  trim(room, max_idle_buffers);
+  cl_int status = CL_SUCCESS;
+  cl_mem memory = clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+  if (status != CL_SUCCESS && !idle_.empty()) {
+    trim(0, 0);
+    memory = clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+  }
+  if (status != CL_SUCCESS) fail(status, fmt::format("allocating {} bytes", bytes));
+  return memory;
+}
+
+OwnedBuffer BufferPool::adopt(cl_mem memory) {
+  if (memory == nullptr) throw ValueError("adopt: the buffer is null");
+  cl::Buffer handle(memory, true);
+  if (query<CL_MEM_CONTEXT>(handle)() != context_) {
+    throw ValueError("adopt: the buffer belongs to another OpenCL context");
+  }
+  const auto bytes = static_cast<int64_t>(query<CL_MEM_SIZE>(handle));
+  const std::lock_guard lock(mutex_);
+  return {new Buffer{.memory = std::exchange(handle(), nullptr),
+                     .bytes = bytes,
+                     .serial = ++last_serial_,
+                     .shared = true},
+          GiveBack{this}};
+}
+
+void BufferPool::give_back(Buffer* buffer) {
+  const std::lock_guard lock(mutex_);
+  if (buffer->counted) bytes_in_use_ -= buffer->bytes;
+  if (buffer->shared) return destroy(buffer);
+  idle_.push_back(buffer);
+  bytes_idle_ += buffer->bytes;
+  trim(std::min(capacity_ / 4, max_idle_bytes), max_idle_buffers);
+}
+
+void BufferPool::trim(int64_t max_bytes, size_t max_count) {
+  while (bytes_idle_ > max_bytes || idle_.size() > max_count) {
+    bytes_idle_ -= idle_.front()->bytes;
+    destroy(idle_.front());
+    idle_.erase(idle_.begin());
+  }
+}
+
+bool BufferPool::clear() {
+  const std::lock_guard lock(mutex_);
+  const bool any = !idle_.empty();
+  trim(0, 0);
+  return any;
+}
+
+int64_t BufferPool::bytes_in_use() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_in_use_;
+}
+
+int64_t BufferPool::bytes_idle() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_idle_;
+}
+
+}  // namespace tilewright::driver

@@ -1,0 +1,47 @@
+// Recycles device memory, which is slow to make and free.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "driver/buffer.hpp"
+
+namespace tilewright::driver {
+
+/// Safe from many threads. A recycled buffer may still be in use on its `last_queue`, whose order
+/// keeps the next owner's commands behind.
+class BufferPool {
+ public:
+  BufferPool(cl_context context, const core::DeviceInfo& device);
+  BufferPool(const BufferPool&) = delete;
+  BufferPool& operator=(const BufferPool&) = delete;
+  ~BufferPool() { clear(); }
+
+  /// Throws MemoryError.
+  OwnedBuffer acquire(int64_t bytes);
+  /// Shares the caller's buffer. Throws ValueError if it belongs to another context.
+  OwnedBuffer adopt(cl_mem memory);
+  /// Frees every idle buffer, and says whether there was one.
+  bool clear();
+
+  int64_t bytes_in_use() const;
+  int64_t bytes_idle() const;
+
+ private:
+  friend GiveBack;
+  void give_back(Buffer* buffer);
+  cl_mem allocate(int64_t bytes);
+  void trim(int64_t max_bytes, size_t max_count);
+
+  cl_context context_;
+  int64_t max_allocation_;
+  int64_t capacity_;
+  mutable std::mutex mutex_;
+  std::vector<Buffer*> idle_;  // Oldest first.
+  int64_t bytes_idle_ = 0;
+  int64_t bytes_in_use_ = 0;
+  uint64_t last_serial_ = 0;
+};
+
+}  // namespace tilewright::driver

@@ -1,0 +1,167 @@
+#include "driver/devices.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/text.hpp"
+#include "driver/opencl.hpp"
+#include "driver/process.hpp"
+
+namespace tilewright {
+namespace {
+
+using driver::query;
+
+/// Some drivers, PoCL among them, set themselves up in a way that is not safe from two threads.
+std::mutex discovery;
+
+cl::Device wrap(const Device& device) { return cl::Device(device.native(), true); }
+
+bool contains(std::string_view text, std::string_view part) {
+  return core::lower_case(text).find(core::lower_case(part)) != std::string::npos;
+}
+
+std::vector<Device> devices_or_throw() {
+  std::vector<Device> all = devices();
+  if (all.empty()) {
+    const std::string hint = driver::unregistered_driver_hint();
+    throw DeviceError(
+        "no OpenCL device was found. " +
+        (hint.empty() ? "Install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) for the CPU."
+                      : hint));
+  }
+  return all;
+}
+
+/// Such as "sm_90"; empty on another vendor's device.
+std::string nvidia_architecture(const cl::Device& device) {
+  if (!contains(query<CL_DEVICE_EXTENSIONS>(device), "cl_nv_device_attribute_query")) return "";
+  return fmt::format("sm_{}{}", query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device),
+                     query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device));
+}
+
+}  // namespace
+
+std::string Platform::name() const { return query<CL_PLATFORM_NAME>(cl::Platform(id_)); }
+
+std::vector<Device> Platform::devices() const {
+  driver::enter_opencl();
+  const std::lock_guard lock(discovery);
+  std::vector<cl::Device> found;
+  // A platform that cannot list its devices has none to offer, and must not hide the others.
+  if (cl::Platform(id_).getDevices(CL_DEVICE_TYPE_ALL, &found) != CL_SUCCESS) return {};
+  std::vector<Device> result;
+  result.reserve(found.size());
+  for (const cl::Device& device : found) result.emplace_back(device());
+  return result;
+}
+
+std::string Device::name() const { return query<CL_DEVICE_NAME>(wrap(*this)); }
+
+Platform Device::platform() const {
+  cl_platform_id id = nullptr;
+  driver::check(wrap(*this).getInfo(CL_DEVICE_PLATFORM, &id), "asking for a device's platform");
+  return Platform(id);
+}
+
+bool Device::is_gpu() const {
+  return (query<CL_DEVICE_TYPE>(wrap(*this)) & CL_DEVICE_TYPE_GPU) != 0;
+}
+
+bool Device::has_float64() const {
+  return contains(query<CL_DEVICE_EXTENSIONS>(wrap(*this)), "cl_khr_fp64");
+}
+
+std::vector<Platform> platforms() {
+  driver::enter_opencl();
+  const std::lock_guard lock(discovery);
+  std::vector<cl::Platform> found;
+  if (cl::Platform::get(&found) != CL_SUCCESS) return {};
+  std::vector<Platform> result;
+  result.reserve(found.size());
+  for (const cl::Platform& platform : found) result.emplace_back(platform());
+  return result;
+}
+
+std::vector<Device> devices() {
+  std::vector<Device> all;
+  for (const Platform& platform : platforms()) {
+    for (const Device& device : platform.devices()) all.push_back(device);
+  }
+  return all;
+}
+
+Device find_device(std::string_view index_or_name) {
+  const std::vector<Device> all = devices_or_throw();
+  // A number past the last index may be part of a name, such as "4090".
+  const auto index = core::parse_integer(index_or_name);
+  if (index && *index >= 0 && *index < std::ssize(all)) return all[*index];
+  const bool may_be_name = !index || *index >= 100;
+  std::string listing;
+  for (size_t at = 0; at < all.size(); ++at) {
+    if (may_be_name && contains(all[at].name(), index_or_name)) return all[at];
+    listing += fmt::format("{}{}: {}", at > 0 ? "; " : "", at, all[at].name());
+  }
+  throw DeviceError(
+      fmt::format("no OpenCL device matches '{}'; there are {}", index_or_name, listing));
+}
+
+Device default_device() {
+  if (const std::string wanted = core::environment("TILEWRIGHT_DEVICE"); !wanted.empty()) {
+    return find_device(wanted);
+  }
+  const std::vector<Device> all = devices_or_throw();
+  const auto gpu = std::find_if(all.begin(), all.end(), [](const Device& d) { return d.is_gpu(); });
+  return gpu != all.end() ? *gpu : all.front();
+}
+
+core::DeviceInfo driver::describe(const Device& device) {
+  const cl::Device handle = wrap(device);
+  const std::string architecture = nvidia_architecture(handle);
+  const cl_device_fp_config floats = query<CL_DEVICE_SINGLE_FP_CONFIG>(handle);
+
+  core::DeviceInfo info;
+  info.name = device.name();
+  info.identity = core::identify(device.platform().name(), query<CL_DEVICE_VENDOR>(handle),
+                                 info.name, architecture);
+  info.driver = fmt::format("{}, driver {}", query<CL_DEVICE_VERSION>(handle),
+                            query<CL_DRIVER_VERSION>(handle));
+  info.is_cpu = !device.is_gpu() && (query<CL_DEVICE_TYPE>(handle) & CL_DEVICE_TYPE_CPU) != 0;
+  info.compute_units = query<CL_DEVICE_MAX_COMPUTE_UNITS>(handle);
+  // Every kernel is launched in one dimension.
+  info.max_group_size = std::min(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
+                                 query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle).at(0));
+  info.local_memory = query<CL_DEVICE_LOCAL_MEM_SIZE>(handle);
+  info.max_argument_bytes = query<CL_DEVICE_MAX_PARAMETER_SIZE>(handle);
+  info.max_allocation = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(handle);
+  info.global_memory = query<CL_DEVICE_GLOBAL_MEM_SIZE>(handle);
+  info.vector_bytes =
+      std::clamp<int64_t>(4 * query<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(handle), 16, 64);
+  info.has_float64 = device.has_float64();
+  info.has_fma = (floats & CL_FP_FMA) != 0;
+  info.has_exact_divide = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  info.has_ptx = !architecture.empty();
+  // PTX has a memory model from sm_70 on. On x86 an atomic increment is a full fence, and the
+  // caches are coherent.
+  info.groups_share_results =
+      (info.has_ptx && query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(handle) >= 7) ||
+      (info.identity.vendor == "pocl" && contains(info.driver, "x86_64"));
+  return info;
+}
+
+std::string driver::unregistered_driver_hint() {
+  for (const Platform& platform : platforms()) {
+    if (contains(platform.name(), "nvidia")) return "";
+  }
+  if (dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) == nullptr) return "";
+  return "NVIDIA's OpenCL library is installed but not registered. Write the line "
+         "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd, or to such a file in a folder "
+         "that OCL_ICD_VENDORS names.";
+}
+
+}  // namespace tilewright

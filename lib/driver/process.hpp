@@ -1,0 +1,20 @@
+// Keeps OpenCL safe at the two moments when a process changes under it: fork and exit.
+#pragma once
+
+namespace tilewright::driver {
+
+class Queue;
+
+/// Call before any use of OpenCL. Throws DeviceError in a child that was forked after the first
+/// call, where the driver's threads are gone and a command would hang.
+void enter_opencl();
+
+/// Whether this is such a child.
+bool is_forked();
+
+/// A queue between these two calls is drained when the program exits, before static objects are
+/// destroyed: a driver may still be compiling or running a kernel with some of them.
+void drain_at_exit(Queue& queue);
+void forget_at_exit(Queue& queue);
+
+}  // namespace tilewright::driver

@@ -1,0 +1,99 @@
+#include "driver/program_cache.hpp"
+
+#include <chrono>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+
+namespace tilewright::driver {
+namespace {
+
+constexpr size_t max_programs = 512;
+
+std::filesystem::path kernel_folder() {
+  const std::filesystem::path folder = core::cache_folder();
+  if (folder.empty() || core::environment("TILEWRIGHT_DISK_CACHE") == "0") return {};
+  return folder / "kernels";
+}
+
+}  // namespace
+
+ProgramCache::ProgramCache(cl::Context context, cl::Device device, const core::DeviceInfo& info)
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      options_(info.has_exact_divide ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
+                                     : "-w -cl-std=CL1.2"),
+      key_prefix_(fmt::format("{}\n{}\n{}\n", info.name, info.driver, options_)),
+      programs_(max_programs),
+      disk_(kernel_folder()) {}
+
+std::shared_ptr<Kernel> ProgramCache::kernel(const std::string& source, const std::string& name,
+                                             const std::string& label) {
+  Entry* entry = programs_.find(source);
+  if (entry == nullptr) entry = &programs_.insert(source, {build(source, label), {}});
+  std::shared_ptr<Kernel>& kernel = entry->kernels[name];
+  if (!kernel) kernel = std::make_shared<Kernel>(entry->program, name);
+  return kernel;
+}
+
+cl::Program ProgramCache::build(const std::string& source, const std::string& label) {
+  const std::string key = key_prefix_ + source + '\0';
+  if (const auto binary = disk_.load(key)) {
+    if (auto program = load(*binary)) {
+      ++loads_;
+      if (core::logging()) core::log("load " + label);
+      return *program;
+    }
+  }
+  const auto start = std::chrono::steady_clock::now();
+  cl::Program program = compile(source, label);
+  ++compiles_;
+  if (disk_.writable()) {
+    if (const std::string binary = binary_of(program); !binary.empty()) disk_.store(key, binary);
+  }
+  if (core::logging()) {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    core::log(fmt::format("compile {} in {:.2f} s", label, taken.count()));
+  }
+  return program;
+}
+
+std::optional<cl::Program> ProgramCache::load(const std::string& binary) const {
+  cl_int status = CL_SUCCESS;
+  const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
+  cl::Program program(context_, {device_}, binaries, nullptr, &status);
+  if (status != CL_SUCCESS || program.build({device_}, options_.c_str()) != CL_SUCCESS)
+    return std::nullopt;
+  return program;
+}
+
+cl::Program ProgramCache::compile(const std::string& source, const std::string& label) const {
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, source, false, &status);
+  check(status, "making a program");
+  status = program.build({device_}, options_.c_str());
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw DeviceError(fmt::format("{} does not compile:\n{}", label,
+                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+  check(status, "compiling " + label);
+  return program;
+}
+
+/// Empty if the driver gives none.
+std::string ProgramCache::binary_of(const cl::Program& program) const {
+  cl_int status = CL_SUCCESS;
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
+  if (status != CL_SUCCESS) return "";
+  // An adopted context may have other devices, for which nothing was built.
+  for (const auto& binary : binaries) {
+    if (!binary.empty()) return {binary.begin(), binary.end()};
+  }
+  return "";
+}
+
+}  // namespace tilewright::driver

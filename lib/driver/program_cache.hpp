@@ -1,0 +1,49 @@
+// From source to kernel, compiling as seldom as possible.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/device_info.hpp"
+#include "core/lru_cache.hpp"
+#include "driver/binary_cache.hpp"
+#include "driver/kernel.hpp"
+
+namespace tilewright::driver {
+
+/// Looks in memory, then on disk, then compiles. Not safe from two threads.
+class ProgramCache {
+ public:
+  ProgramCache(cl::Context context, cl::Device device, const core::DeviceInfo& info);
+
+  /// `label` names the program in logs. Throws DeviceError with the compiler's messages.
+  std::shared_ptr<Kernel> kernel(const std::string& source, const std::string& name,
+                                 const std::string& label);
+  void clear() { programs_.clear(); }
+
+  int64_t compiles() const { return compiles_; }
+  int64_t loads() const { return loads_; }
+
+ private:
+  struct Entry {
+    cl::Program program;
+    std::map<std::string, std::shared_ptr<Kernel>> kernels;
+  };
+
+  cl::Program build(const std::string& source, const std::string& label);
+  std::optional<cl::Program> load(const std::string& binary) const;
+  cl::Program compile(const std::string& source, const std::string& label) const;
+  std::string binary_of(const cl::Program& program) const;
+
+  cl::Context context_;
+  cl::Device device_;
+  std::string options_;
+  std::string key_prefix_;
+  core::LruCache<std::string, Entry> programs_;
+  BinaryCache disk_;
+  int64_t compiles_ = 0;
+  int64_t loads_ = 0;
+};
+
+}  // namespace tilewright::driver

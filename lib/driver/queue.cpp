@@ -1,0 +1,110 @@
+#include "driver/queue.hpp"
+
+#include <tilewright/error.hpp>
+
+#include "driver/process.hpp"
+
+namespace tilewright::driver {
+namespace {
+
+constexpr int64_t launches_per_milestone = 2048;
+
+}  // namespace
+
+Queue::Queue(const cl::Context& context, const cl::Device& device, bool profiling) {
+  cl_int status = CL_SUCCESS;
+  const cl_command_queue_properties properties = profiling ? CL_QUEUE_PROFILING_ENABLE : 0;
+  queue_ = cl::CommandQueue(context, device, properties, &status);
+  check(status, "making a command queue");
+  drain_at_exit(*this);
+}
+
+Queue::Queue(cl_command_queue queue) : queue_(queue, true), may_be_gated_(true) {
+  out_of_order_ =
+      (query<CL_QUEUE_PROPERTIES>(queue_) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  drain_at_exit(*this);
+}
+
+Queue::~Queue() {
+  forget_at_exit(*this);
+  queue_.finish();
+}
+
+void Queue::follow(Queue& other) {
+  std::vector<cl::Event> done(1);
+  check(other.queue_.enqueueMarkerWithWaitList(nullptr, done.data()), "marking a queue");
+  check(other.queue_.flush(), "flushing a queue");
+  check(queue_.enqueueBarrierWithWaitList(&done), "ordering two queues");
+  may_be_gated_ = may_be_gated_ || other.may_be_gated_;
+}
+
+void Queue::wait_for(const std::vector<Event>& events) {
+  if (events.empty()) return;
+  std::vector<cl::Event> handles;
+  handles.reserve(events.size());
+  for (const Event& event : events) handles.emplace_back(event.native(), true);
+  const cl_int status = queue_.enqueueBarrierWithWaitList(&handles);
+  if (status == CL_INVALID_CONTEXT)
+    throw ValueError("wait_for: an event belongs to another context");
+  check(status, "waiting for events");
+  may_be_gated_ = true;
+}
+
+void Queue::keep_order() {
+  if (out_of_order_) check(queue_.enqueueBarrierWithWaitList(), "ordering commands");
+}
+
+// A host that outruns the device would otherwise fill memory with commands. Waiting is not safe
+// where the caller may be holding the queue back with an event.
+void Queue::limit_backlog() {
+  if (may_be_gated_ || ++launches_ % launches_per_milestone != 0) return;
+  if (milestone_() != nullptr) check(milestone_.wait(), "waiting for the device");
+  check(queue_.enqueueMarkerWithWaitList(nullptr, &milestone_), "marking a queue");
+}
+
+void Queue::launch(const Kernel& kernel, int64_t groups, int64_t group_size,
+                   std::vector<Event>* events) {
+  keep_order();
+  const size_t global = groups * group_size;
+  const size_t local = group_size;
+  cl::Event event;
+  const cl_int status =
+      clEnqueueNDRangeKernel(queue_(), kernel.native(), 1, nullptr, &global, &local, 0, nullptr,
+                             events != nullptr ? &event() : nullptr);
+  if (status != CL_SUCCESS) fail(status, "launching kernel " + kernel.name());
+  if (events != nullptr) events->emplace_back(event());
+  limit_backlog();
+}
+
+Event Queue::read(Buffer& buffer, int64_t offset, int64_t bytes, void* destination) {
+  claim(buffer);
+  keep_order();
+  cl::Event event;
+  check(clEnqueueReadBuffer(queue_(), buffer.memory, CL_FALSE, offset, bytes, destination, 0,
+                            nullptr, &event()),
+        "reading from the device");
+  return Event(event());
+}
+
+Event Queue::write(Buffer& buffer, int64_t offset, int64_t bytes, const void* source) {
+  claim(buffer);
+  keep_order();
+  cl::Event event;
+  check(clEnqueueWriteBuffer(queue_(), buffer.memory, CL_FALSE, offset, bytes, source, 0, nullptr,
+                             &event()),
+        "writing to the device");
+  return Event(event());
+}
+
+void Queue::zero(Buffer& buffer) {
+  claim(buffer);
+  keep_order();
+  const cl_uint pattern = 0;
+  check(clEnqueueFillBuffer(queue_(), buffer.memory, &pattern, sizeof pattern, 0, buffer.bytes, 0,
+                            nullptr, nullptr),
+        "clearing a buffer");
+}
+
+void Queue::finish() const { check(queue_.finish(), "waiting for the device"); }
+
+}  // namespace tilewright::driver

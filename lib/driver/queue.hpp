@@ -1,0 +1,54 @@
+// A command queue that keeps the library's commands in order.
+#pragma once
+
+#include <vector>
+
+#include "driver/buffer.hpp"
+#include "driver/kernel.hpp"
+#include "driver/opencl.hpp"
+
+namespace tilewright::driver {
+
+/// Each command runs after those before it, even on an out-of-order queue, and after other queues'
+/// commands on the buffers it has claimed. Only `finish` is safe from two threads.
+class Queue {
+ public:
+  Queue(const cl::Context& context, const cl::Device& device, bool profiling);
+  /// Shares the caller's queue.
+  explicit Queue(cl_command_queue queue);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  /// Call for each buffer that the next command uses.
+  void claim(Buffer& buffer) {
+    if (buffer.last_queue != this && buffer.last_queue != nullptr) follow(*buffer.last_queue);
+    buffer.last_queue = this;
+  }
+  /// Holds later commands back until these events are complete.
+  void wait_for(const std::vector<Event>& events);
+
+  /// Appends the kernel's event to `events`, unless that is null.
+  void launch(const Kernel& kernel, int64_t groups, int64_t group_size, std::vector<Event>* events);
+  /// The host memory must stay valid until the event is complete.
+  Event read(Buffer& buffer, int64_t offset, int64_t bytes, void* destination);
+  Event write(Buffer& buffer, int64_t offset, int64_t bytes, const void* source);
+  void zero(Buffer& buffer);
+
+  void finish() const;
+  cl_command_queue native() const { return queue_(); }
+
+ private:
+  void follow(Queue& other);
+  void keep_order();
+  void limit_backlog();
+
+  cl::CommandQueue queue_;
+  bool out_of_order_ = false;
+  /// Whether commands may be waiting for something that the caller has yet to do.
+  bool may_be_gated_ = false;
+  int64_t launches_ = 0;
+  cl::Event milestone_;
+};
+
+}  // namespace tilewright::driver

@@ -1,0 +1,171 @@
+#include "expression/elementwise.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/element.hpp"
+#include "core/views.hpp"
+
+namespace tilewright::expression {
+namespace {
+
+/// The value, if it is a weak scalar.
+const Scalar* weak(const Value& value) {
+  const auto* scalar = std::get_if<Scalar>(&value);
+  return scalar != nullptr && !scalar->dtype() ? scalar : nullptr;
+}
+
+DType dtype_of(const Value& value) {
+  const auto* view = std::get_if<View>(&value);
+  return view != nullptr ? view->dtype() : core::natural_dtype(std::get<Scalar>(value));
+}
+
+int kind_of(DType dtype) { return is_floating(dtype) ? 2 : is_integer(dtype) ? 1 : 0; }
+
+/// Weak scalars count only if they are of a higher kind than all else.
+DType common_dtype(std::span<const Value> values) {
+  DType strong_part = boolean;
+  DType weak_part = boolean;
+  for (const Value& value : values) {
+    DType& part = weak(value) != nullptr ? weak_part : strong_part;
+    part = promote_types(part, dtype_of(value));
+  }
+  return kind_of(weak_part) > kind_of(strong_part) ? weak_part : strong_part;
+}
+
+DType operand_dtype(Typing typing, DType common) {
+  switch (typing) {
+    case Typing::counting:
+      return common == boolean ? int8 : common;
+    case Typing::real:
+      return is_floating(common) ? common : promote_types(common, float16);
+    case Typing::quotient:
+      return is_floating(common) ? common : float32;
+    case Typing::truth:
+      return boolean;
+    default:
+      return common;
+  }
+}
+
+View to_view(const Context& context, Value& value, DType dtype) {
+  if (auto* view = std::get_if<View>(&value)) return converted(std::move(*view), dtype);
+  return constant(context, std::get<Scalar>(value), dtype);
+}
+
+View broadcast_node(const Context& context, Op op, DType dtype, std::span<View> operands) {
+  const std::string_view name = operator_of(op).name;
+  Shape shape = operands[0].shape();
+  for (const View& operand : operands.subspan(1)) {
+    if (operand.shape() == shape) continue;
+    const auto common = core::common_shape(shape, operand.shape());
+    if (!common) {
+      throw ValueError(fmt::format("{}: shapes {} and {} do not broadcast together", name,
+                                   to_string(shape), to_string(operand.shape())));
+    }
+    shape = *common;
+  }
+  core::check_shape(shape, dtype);
+  for (View& operand : operands) {
+    if (operand.shape() != shape) operand.layout = core::broadcast(operand.layout, shape, name);
+  }
+  return make_node(context, {.kind = Kind::elementwise, .dtype = dtype, .op = op, .shape = shape},
+                   operands);
+}
+
+bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
+
+/// Integers compare exactly, even where no dtype holds both. Nothing if promotion does that.
+std::optional<View> compare_integers(const Context& context, Op op, std::span<Value> values) {
+  if (is_floating(dtype_of(values[0])) || is_floating(dtype_of(values[1]))) return std::nullopt;
+  const DType common = common_dtype(values);
+  if (is_floating(common)) {
+    // int64 against uint64: a negative number settles the matter, and any other is a uint64.
+    const size_t side = is_signed_integer(dtype_of(values[0])) ? 0 : 1;
+    const View negative = apply(context, Op::less, values[side], Scalar(0));
+    const View if_negative = apply(context, op, Scalar(side), Scalar(1 - side));
+    values[side] = converted(to_view(context, values[side], int64), uint64);
+    return apply(context, Op::where, negative, if_negative, elementwise(context, op, values));
+  }
+  for (Value& value : values) {
+    if (const Scalar* number = weak(value);
+        number != nullptr && common != boolean && !core::fits(*number, common)) {
+      value = Scalar(std::copysign(INFINITY, number->as<double>()), float32);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Powers that NumPy computes more exactly than `pow`, or refuses. Nothing for the others.
+std::optional<View> special_power(const Context& context, std::span<Value> values, DType dtype) {
+  const auto* number = std::get_if<Scalar>(&values[1]);
+  if (number == nullptr) return std::nullopt;
+  const auto exponent = number->as<double>();
+  if (exponent < 0 && !is_floating(dtype)) {
+    throw ValueError(
+        fmt::format("pow: integers cannot be raised to the negative power {}", exponent));
+  }
+  if (exponent != 2 && exponent != 0.5 && exponent != -1) return std::nullopt;
+  const Op op = exponent == 2 ? Op::square : exponent == 0.5 ? Op::sqrt : Op::reciprocal;
+  return apply(context, op, to_view(context, values[0], dtype));
+}
+
+}  // namespace
+
+View constant(const Context& context, const Scalar& value, DType dtype) {
+  if (is_integer(dtype) && !value.dtype() && !core::fits(value, dtype)) {
+    const auto text =
+        std::visit([](auto number) { return fmt::format("{}", number); }, value.value());
+    throw OverflowError(fmt::format("{} is out of range for {}", text, name_of(dtype)));
+  }
+  Operation operation{.kind = Kind::scalar, .dtype = dtype};
+  Scalar rounded = value;
+  for (const DType step : {value.dtype().value_or(dtype), dtype}) {
+    core::store_element(step, rounded, &operation.bits);
+    rounded = core::load_element(step, &operation.bits);
+  }
+  operation.bits = 0;
+  core::store_element(working_dtype(dtype), rounded, &operation.bits);
+  return make_node(context, operation);
+}
+
+View positions(const Context& context, int64_t count) {
+  return make_node(context, {.kind = Kind::positions, .dtype = int64, .shape = {count}});
+}
+
+View cast(View x, DType dtype) {
+  const Context context = x.node->context;
+  return broadcast_node(context, Op::cast, dtype, {&x, 1});
+}
+
+View converted(View x, DType dtype) { return x.dtype() == dtype ? x : cast(std::move(x), dtype); }
+
+View elementwise(const Context& context, Op op, std::span<Value> values) {
+  const Operator& row = operator_of(op);
+  if (values.size() != row.arity) {
+    throw TypeError(
+        fmt::format("{} takes {} operands, not {}", row.name, row.arity, values.size()));
+  }
+  if (is_comparison(op)) {
+    if (auto result = compare_integers(context, op, values)) return *result;
+  }
+  // The condition of `where` takes no part in promotion.
+  const size_t first = op == Op::where ? 1 : 0;
+  const DType dtype = operand_dtype(row.typing, common_dtype(values.subspan(first)));
+  if (!row.accepts(dtype)) {
+    throw TypeError(fmt::format("{} is not defined for {}", row.name, name_of(dtype)));
+  }
+  if (op == Op::pow) {
+    if (auto result = special_power(context, values, dtype)) return *result;
+  }
+  std::array<View, max_arity> operands;
+  for (size_t at = 0; at < values.size(); ++at) {
+    operands[at] = to_view(context, values[at], at < first ? boolean : dtype);
+  }
+  return broadcast_node(context, op, row.gives_bool ? boolean : dtype,
+                        {operands.data(), values.size()});
+}
+
+}  // namespace tilewright::expression

@@ -1,0 +1,40 @@
+// Building elementwise nodes: promotion, conversion and broadcasting by NumPy 2's rules.
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include <tilewright/scalar.hpp>
+
+#include "expression/node.hpp"
+
+namespace tilewright::expression {
+
+using Value = std::variant<View, Scalar>;
+
+/// The dtype in which kernels hold and pass values: float32 for the 16-bit floats.
+constexpr DType working_dtype(DType dtype) {
+  return dtype == float16 || dtype == bfloat16 ? float32 : dtype;
+}
+
+/// A number of this dtype. Throws OverflowError if a weak one does not fit an integer dtype.
+View constant(const Context& context, const Scalar& value, DType dtype);
+
+/// The int64 vector 0, 1, ..., count - 1.
+View positions(const Context& context, int64_t count);
+
+/// A new node with the elements converted, even if the dtype is the same.
+View cast(View x, DType dtype);
+/// `x` itself if it has that dtype.
+View converted(View x, DType dtype);
+
+/// Applies an operator. Moves from the values.
+View elementwise(const Context& context, Op op, std::span<Value> values);
+
+template <class... Values>
+View apply(const Context& context, Op op, Values... values) {
+  std::array<Value, sizeof...(Values)> list{Value(std::move(values))...};
+  return elementwise(context, op, list);
+}
+
+}  // namespace tilewright::expression

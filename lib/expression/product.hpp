@@ -1,0 +1,12 @@
+// Building products. Those with a vector become reductions, which fuse their inputs too.
+#pragma once
+
+#include "expression/node.hpp"
+
+namespace tilewright::expression {
+
+/// As NumPy's functions of these names. Both throw ValueError that gives the shapes.
+View dot(View a, View b, Precision precision);
+View matmul(View a, View b, Precision precision);
+
+}  // namespace tilewright::expression

@@ -1,0 +1,184 @@
+#include "profile/json.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <tilewright/error.hpp>
+
+namespace tilewright::profile {
+namespace {
+
+constexpr size_t max_keys = 256;
+constexpr size_t max_text_bytes = 1024;
+
+/// Whatever is not ASCII becomes JSON's escape for it, which is valid wherever it was.
+std::string from_utf16(std::string_view text, bool big_endian) {
+  std::string result;
+  for (size_t at = 0; at + 1 < text.size(); at += 2) {
+    const auto byte = [&](bool second) {
+      return static_cast<unsigned char>(text[at + (second ? 1 : 0)]);
+    };
+    const int unit = byte(!big_endian) << 8 | byte(big_endian);
+    if (unit < 0x80) {
+      result += static_cast<char>(unit);
+    } else if (unit != 0xfeff) {
+      result += fmt::format("\\u{:04x}", unit);
+    }
+  }
+  return result;
+}
+
+std::string to_utf8(std::string_view text) {
+  if (text.size() < 2) return std::string(text);
+  if (text.starts_with("\xfe\xff") || text[0] == '\0') return from_utf16(text, true);
+  if (text.starts_with("\xff\xfe") || text[1] == '\0') return from_utf16(text, false);
+  return std::string(text);
+}
+
+/// A pass that builds nothing, and stops where a file is too deep or too wide to build quickly.
+class LimitCheck : public Json::json_sax_t {
+ public:
+  std::string fault;
+
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(number_integer_t) override { return true; }
+  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_float(number_float_t, const string_t&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool string(string_t& text) override {
+    return text.size() <= max_text_bytes ||
+           refuse(fmt::format("a string is longer than {} bytes", max_text_bytes));
+  }
+  bool start_object(size_t) override { return open(); }
+  bool start_array(size_t) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool key(string_t& name) override {
+    std::vector<std::string>& keys = keys_.back();
+    if (std::find(keys.begin(), keys.end(), name) != keys.end())
+      return refuse(fmt::format("the key \"{}\" stands twice in one object", name));
+    keys.push_back(name);
+    return string(name) && (keys.size() <= max_keys ||
+                            refuse(fmt::format("an object has more than {} keys", max_keys)));
+  }
+  bool parse_error(size_t, const std::string&, const Json::exception& error) override {
+    const std::string_view message = error.what();
+    return refuse(std::string(message.substr(message.find("] ") + 2, 300)));
+  }
+
+ private:
+  bool open() {
+    keys_.emplace_back();
+    return keys_.size() <= max_nesting ||
+           refuse(fmt::format("values are nested more than {} deep", max_nesting));
+  }
+  bool close() {
+    keys_.pop_back();
+    return true;
+  }
+  bool refuse(std::string cause) {
+    fault = std::move(cause);
+    return false;
+  }
+
+  std::vector<std::vector<std::string>> keys_;
+};
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string format_at(const Json& value, int depth, size_t indent) {
+  if (!value.is_structured() || value.empty()) return dump(value);
+  const bool flat =
+      depth <= 0 || (indent > 0 && std::none_of(value.begin(), value.end(),
+                                                [](const Json& each) { return each.is_object(); }));
+  std::vector<std::string> parts;
+  for (const auto& [key, each] : value.items()) {
+    parts.push_back((value.is_object() ? dump(key) + ": " : "") +
+                    format_at(each, flat ? 0 : depth - 1, indent + 2));
+  }
+  const std::string inner = flat ? "" : "\n" + std::string(indent + 2, ' ');
+  const std::string outer = flat ? "" : "\n" + std::string(indent, ' ');
+  const char* const brackets = value.is_object() ? "{}" : "[]";
+  return fmt::format("{}{}{}{}{}", brackets[0], inner, fmt::join(parts, flat ? ", " : "," + inner),
+                     outer, brackets[1]);
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text, const std::string& source) {
+  if (text.size() > max_file_bytes) {
+    throw ProfileError(
+        fmt::format("{}: larger than the limit of {} MiB", source, max_file_bytes >> 20));
+  }
+  const std::string utf8 = to_utf8(text);
+  LimitCheck check;
+  if (!Json::sax_parse(utf8, &check, Json::input_format_t::json, true, true)) {
+    throw ProfileError(fmt::format("{}: {}", source, check.fault));
+  }
+  return Json::parse(utf8, nullptr, true, true);
+}
+
+std::string format_json(const Json& value, int depth) { return format_at(value, depth, 0) + "\n"; }
+
+void Place::fail(std::string_view cause) const {
+  throw ProfileError(
+      fmt::format("{}: at {}: {}", *source_, path_.empty() ? "the top" : path_, cause));
+}
+
+void Place::fail_expecting(std::string_view what) const {
+  const std::string found =
+      value_->is_structured() ? fmt::format("an {}", value_->type_name()) : dump(*value_);
+  fail(fmt::format("expected {}, not {}", what, found));
+}
+
+bool Place::has(const std::string& key) const {
+  if (!value_->is_object()) fail_expecting("an object");
+  return value_->contains(key);
+}
+
+Place Place::operator[](const std::string& key) const {
+  if (!has(key)) fail(fmt::format("\"{}\" is missing", key));
+  return {value_->at(key), *source_, path_.empty() ? key : path_ + "." + key};
+}
+
+std::vector<std::string> Place::keys() const {
+  if (!value_->is_object()) fail_expecting("an object");
+  std::vector<std::string> names;
+  for (const auto& item : value_->items()) names.push_back(item.key());
+  return names;
+}
+
+std::vector<Place> Place::items(size_t most) const {
+  if (!value_->is_array()) fail_expecting("a list");
+  if (value_->size() > most)
+    fail(fmt::format("the list has {} items; the limit is {}", value_->size(), most));
+  std::vector<Place> places;
+  for (const Json& item : *value_)
+    places.emplace_back(item, *source_, fmt::format("{}[{}]", path_, places.size()));
+  return places;
+}
+
+std::string Place::text() const {
+  if (!value_->is_string()) fail_expecting("a string");
+  return value_->get<std::string>();
+}
+
+double Place::number() const {
+  if (!value_->is_number()) fail_expecting("a number");
+  return value_->get<double>();
+}
+
+int64_t Place::integer(int64_t lowest, int64_t highest) const {
+  const double value = value_->is_number() ? value_->get<double>() : NAN;
+  if (value == std::floor(value) && value >= static_cast<double>(lowest) &&
+      value <= static_cast<double>(highest)) {
+    return static_cast<int64_t>(value);
+  }
+  fail_expecting(fmt::format("a whole number from {} to {}", lowest, highest));
+}
+
+}  // namespace tilewright::profile

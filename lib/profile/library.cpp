@@ -1,0 +1,180 @@
+#include "profile/library.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/embedded.hpp"
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "profile/reader.hpp"
+#include "templates/candidate.hpp"
+
+namespace tilewright::profile {
+namespace {
+
+namespace fs = std::filesystem;
+using Profiles = std::vector<std::shared_ptr<const Profile>>;
+
+Profiles read_folder(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code failed;
+  for (fs::directory_iterator at(folder, failed), end; !failed && at != end; at.increment(failed)) {
+    if (core::lower_case(at->path().extension().string()) == ".json") paths.push_back(at->path());
+  }
+  std::sort(paths.begin(), paths.end());
+  Profiles profiles;
+  for (const fs::path& path : paths) {
+    try {
+      if (fs::is_regular_file(path, failed))
+        profiles.push_back(std::make_shared<Profile>(read_profile(path)));
+    } catch (const ProfileError& error) {
+      core::warn(fmt::format("skipping the profile {}", error.what()));
+    }
+  }
+  return profiles;
+}
+
+Profiles read_named(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ? read_folder(path)
+                                         : Profiles{std::make_shared<Profile>(read_profile(path))};
+}
+
+const Profiles& shipped() {
+  static const auto& all = *[] {
+    auto* profiles = new Profiles;  // Never destroyed: a static object may make a context.
+    for (const auto& [path, text] : core::shipped_profiles()) {
+      profiles->push_back(
+          std::make_shared<Profile>(parse_profile(text, fmt::format("shipped {}", path))));
+    }
+    return profiles;
+  }();
+  return all;
+}
+
+void append(Profiles& to, const Profiles& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+}  // namespace
+
+std::vector<std::optional<Candidate>> usable_candidates(const Entry& entry,
+                                                        const core::DeviceInfo& device,
+                                                        std::vector<std::string>& faults) {
+  const kernels::Template& owner = kernels::find_template(entry.template_name);
+  std::vector<std::optional<Candidate>> candidates;
+  for (const Candidate& written : entry.candidates) {
+    std::optional<std::string> fault;
+    try {
+      candidates.emplace_back(kernels::complete(owner, written));
+      fault = kernels::find_fault(owner, *candidates.back(), device,
+                                  kernels::plain_problem({}, entry.dtype));
+    } catch (const ValueError& error) {
+      candidates.emplace_back();
+      fault = error.what();
+    }
+    if (!fault) continue;
+    candidates.back().reset();
+    faults.push_back(fmt::format("candidate {} of {} {}: {}", candidates.size() - 1, owner.name,
+                                 name_of(entry.dtype), *fault));
+  }
+  return candidates;
+}
+
+Library::Library(core::DeviceInfo device) : device_(std::move(device)) {
+  Profiles named;
+  for (const std::string& path : core::split(core::environment("TILEWRIGHT_PROFILE"), ':')) {
+    if (!path.empty()) append(named, read_named(path));
+  }
+  found_ = suitable(named);
+  if (const fs::path folder = core::data_folder(); !folder.empty())
+    append(found_, suitable(read_folder(folder)));
+  append(found_, suitable(shipped()));
+}
+
+Library::Layer Library::suitable(const Layer& all) const {
+  const core::DeviceIdentity& own = device_.identity;
+  Layer layer = all;
+  std::erase_if(layer, [&](const auto& each) {
+    return each->device.vendor != own.vendor || each->device.architecture != own.architecture;
+  });
+  std::stable_partition(layer.begin(), layer.end(),
+                        [&](const auto& each) { return each->device.name == own.name; });
+  return layer;
+}
+
+void Library::load(const fs::path& file_or_folder) {
+  Profiles all = read_named(file_or_folder);
+  append(all, loaded_);
+  loaded_ = suitable(all);
+}
+
+void Library::load(Profile profile) {
+  loaded_.insert(loaded_.begin(), std::make_shared<Profile>(std::move(profile)));
+  loaded_ = suitable(loaded_);
+}
+
+std::vector<const Profile*> Library::profiles() const {
+  std::vector<const Profile*> all;
+  for (const auto& profile : loaded_) all.push_back(profile.get());
+  if (searching_) {
+    for (const auto& profile : found_) all.push_back(profile.get());
+  }
+  return all;
+}
+
+const Selector& Library::selector_for(const Profile& profile, const Entry& entry) {
+  if (const auto found = selectors_.find(&entry); found != selectors_.end()) return found->second;
+  std::vector<std::string> faults;
+  auto candidates = usable_candidates(entry, device_, faults);
+  for (const std::string& fault : faults)
+    core::warn(fmt::format("{}: skipping {}", profile.source, fault));
+  return selectors_.try_emplace(&entry, entry, std::move(candidates), device_).first->second;
+}
+
+std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
+                                 const kernels::Problem& problem) {
+  const TunedShape* const tuned = entry.find_shape(problem.sizes);
+  const bool covered = entry.covers && entry.covers->contains(problem.sizes);
+  if (tuned == nullptr && !covered) return {};
+
+  const kernels::Template& owner = kernels::find_template(entry.template_name);
+  const bool stale = !entry.kernels.empty() && entry.kernels != owner.fingerprint;
+  const Selector& selector = selector_for(profile, entry);
+  std::vector<Choice> choices;
+  for (const size_t index : selector.rank(problem.sizes)) {
+    const bool won = tuned != nullptr && tuned->winner == index;
+    // Partial results larger than the tuner's, as argmax has, may not fit.
+    if ((!won && !covered) ||
+        kernels::find_fault(owner, selector.candidate(index), device_, problem))
+      continue;
+    choices.insert(
+        won ? choices.begin() : choices.end(),
+        {selector.candidate(index), fmt::format("profile {} ({}{})", profile.source,
+                                                won ? "tuned for this shape" : "predicted",
+                                                stale ? "; tuned on older kernels" : "")});
+  }
+  return choices;
+}
+
+std::vector<Choice> Library::choose(const kernels::Template& owner, const kernels::Problem& problem,
+                                    Precision precision) {
+  std::vector<Choice> choices;
+  // IEEE arithmetic meets every precision.
+  for (const Precision key : {precision, Precision::ieee}) {
+    for (const Profile* profile : profiles()) {
+      const Entry* const entry =
+          choices.empty() ? profile->find_entry(owner.name, problem.dtype, key) : nullptr;
+      if (entry != nullptr) choices = ask(*profile, *entry, problem);
+    }
+  }
+  for (Candidate& candidate : kernels::untuned(owner, device_, problem))
+    choices.push_back({std::move(candidate), "untuned"});
+  if (choices.empty())
+    throw DeviceError(
+        fmt::format("no variant of {} fits the limits of {}", owner.name, device_.name));
+  return choices;
+}
+
+}  // namespace tilewright::profile

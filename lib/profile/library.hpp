@@ -1,0 +1,65 @@
+// All the profiles that apply to a device, and the order in which they are asked.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "profile/selector.hpp"
+#include "templates/template.hpp"
+
+namespace tilewright::profile {
+
+struct Choice {
+  /// Complete, and valid for the device and the problem.
+  Candidate candidate;
+  std::string origin;
+};
+
+/// Not safe from two threads.
+class Library {
+ public:
+  /// Finds the profiles in `TILEWRIGHT_PROFILE`, in the user's folder, and in the library itself.
+  /// Throws ProfileError for a broken file that the variable names.
+  explicit Library(core::DeviceInfo device);
+
+  /// Put these ahead of all others. A broken file in a folder is only a warning.
+  void load(const std::filesystem::path& file_or_folder);
+  void load(Profile profile);
+  /// Whether the profiles that were found count, or only those that were loaded.
+  void search(bool enabled) { searching_ = enabled; }
+
+  /// What to try, in order: the choices of the first entry that covers the sizes, then the untuned
+  /// ones. Never empty.
+  std::vector<Choice> choose(const kernels::Template& owner, const kernels::Problem& problem,
+                             Precision precision = Precision::ieee);
+
+  /// The profiles in the order in which they are asked.
+  std::vector<const Profile*> profiles() const;
+
+ private:
+  /// The profiles of one place that suit the device; those of the very device first.
+  using Layer = std::vector<std::shared_ptr<const Profile>>;
+
+  Layer suitable(const Layer& all) const;
+  const Selector& selector_for(const Profile& profile, const Entry& entry);
+  std::vector<Choice> ask(const Profile& profile, const Entry& entry,
+                          const kernels::Problem& problem);
+
+  core::DeviceInfo device_;
+  Layer loaded_;
+  Layer found_;
+  bool searching_ = true;
+  std::map<const Entry*, Selector> selectors_;
+};
+
+/// The entry's candidates, completed. Where one is unknown or cannot run on the device there is
+/// nothing, and a reason in `faults`.
+std::vector<std::optional<Candidate>> usable_candidates(const Entry& entry,
+                                                        const core::DeviceInfo& device,
+                                                        std::vector<std::string>& faults);
+
+}  // namespace tilewright::profile

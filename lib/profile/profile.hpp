@@ -1,0 +1,78 @@
+// A profile's contents. docs/profiles.md describes the file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tilewright/dtype.hpp>
+#include <tilewright/templates.hpp>
+
+#include "core/device_info.hpp"
+#include "core/sizes.hpp"
+
+namespace tilewright::profile {
+
+using core::Sizes;
+
+constexpr int format_version = 1;
+
+struct TunedShape {
+  Sizes sizes;
+  /// An index into the entry's candidates.
+  size_t winner = 0;
+  /// The time of each of the first candidates, or 0 where there is none. A shape with no times is
+  /// pinned to its winner, and has no say about other shapes.
+  std::vector<double> microseconds{};
+};
+
+/// How to choose for a shape that was not tuned.
+struct SelectorSpec {
+  /// "effort" predicts each candidate's time; anything else takes the nearest tuned shape's winner.
+  std::string kind = "nearest";
+  /// For "effort": how many nearby shapes correct the prediction.
+  int64_t neighbors = 0;
+};
+
+struct Coverage {
+  Sizes lowest;
+  Sizes highest;
+
+  bool contains(const Sizes& s) const {
+    return lowest.m <= s.m && s.m <= highest.m && lowest.n <= s.n && s.n <= highest.n &&
+           lowest.k <= s.k && s.k <= highest.k && lowest.batch <= s.batch &&
+           s.batch <= highest.batch;
+  }
+};
+
+struct Entry {
+  std::string template_name;
+  DType dtype = float32;
+  Precision precision = Precision::ieee;
+  /// The fingerprint of the kernels that were timed.
+  std::string kernels{};
+  /// In words: when and how it was tuned.
+  std::string made{};
+  /// As the file has them: they may lack parameters, or be unknown to this release.
+  std::vector<Candidate> candidates{};
+  /// The search's other finalists. Never chosen; later tunings start from them.
+  std::vector<Candidate> runners_up{};
+  std::vector<TunedShape> shapes{};
+  /// The sizes that the selector speaks for. With none, the entry covers its shapes alone.
+  std::optional<Coverage> covers{};
+  SelectorSpec selector{};
+
+  const TunedShape* find_shape(const Sizes& sizes) const;
+};
+
+struct Profile {
+  /// Where it came from, for messages.
+  std::string source;
+  core::DeviceIdentity device;
+  /// Those whose template, dtype and precision this release knows.
+  std::vector<Entry> entries;
+
+  const Entry* find_entry(std::string_view template_name, DType dtype, Precision precision) const;
+};
+
+}  // namespace tilewright::profile

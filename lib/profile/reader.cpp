@@ -1,0 +1,165 @@
+#include "profile/reader.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <tilewright/error.hpp>
+
+#include "core/files.hpp"
+#include "core/log.hpp"
+#include "profile/json.hpp"
+#include "templates/template.hpp"
+
+namespace tilewright::profile {
+namespace {
+
+using kernels::Template;
+
+constexpr size_t max_entries = 1024;
+
+/// Unknown variants and parameters may be a later release's, and are left for look-up to skip.
+/// A known parameter outside its range can only be a mistake.
+Candidate read_candidate(const Place& place, const Template& owner) {
+  Candidate candidate{place["variant"].text(), {}};
+  if (!place.has("parameters")) return candidate;
+  const Place parameters = place["parameters"];
+  for (const std::string& name : parameters.keys()) {
+    int64_t lowest = -max_size;
+    int64_t highest = max_size;
+    for (const kernels::Variant& variant : owner.variants) {
+      for (const kernels::Parameter& parameter : variant.parameters) {
+        if (variant.name != candidate.variant || parameter.name != name) continue;
+        lowest = parameter.minimum;
+        highest = parameter.maximum;
+      }
+    }
+    candidate.parameters[name] = parameters[name].integer(lowest, highest);
+  }
+  return candidate;
+}
+
+std::vector<Candidate> read_candidates(const Place& place, const Template& owner) {
+  std::vector<Candidate> candidates;
+  for (const Place& each : place.items(max_candidates))
+    candidates.push_back(read_candidate(each, owner));
+  return candidates;
+}
+
+std::vector<std::string> size_names(const Place& place, const Template& owner) {
+  std::vector<std::string> names = place.keys();
+  for (const std::string& name : names) {
+    if (std::find(owner.sizes.begin(), owner.sizes.end(), name) == owner.sizes.end()) {
+      place.fail(fmt::format("{} has no size \"{}\"; it has {}", owner.name, name,
+                             fmt::join(owner.sizes, ", ")));
+    }
+  }
+  return names;
+}
+
+TunedShape read_shape(const Place& place, const Template& owner, size_t candidates) {
+  TunedShape shape;
+  const Place sizes = place["sizes"];
+  size_names(sizes, owner);
+  double volume = 1;
+  for (const std::string& name : owner.sizes) {
+    if (name != "batch" || sizes.has(name)) shape.sizes[name] = sizes[name].integer(1, max_size);
+    volume *= static_cast<double>(shape.sizes[name]);
+  }
+  if (volume > max_size) sizes.fail(fmt::format("the sizes' product is larger than {}", max_size));
+  shape.winner = place["winner"].integer(0, static_cast<int64_t>(candidates) - 1);
+  if (!place.has("microseconds")) return shape;
+  for (const Place& time : place["microseconds"].items(candidates)) {
+    shape.microseconds.push_back(time.is_null() ? 0 : time.number());
+    const double value = shape.microseconds.back();
+    if (!time.is_null() && (value < 1e-3 || value > 1e12))
+      time.fail("a time must be from 0.001 to 1e12, or null");
+  }
+  return shape;
+}
+
+Coverage read_coverage(const Place& place, const Template& owner) {
+  Coverage coverage{{}, {max_size, max_size, max_size, max_size}};
+  for (const std::string& name : size_names(place, owner)) {
+    const std::vector<Place> bounds = place[name].items(2);
+    if (bounds.size() != 2) place[name].fail("expected [lowest, highest]");
+    coverage.lowest[name] = bounds[0].integer(1, max_size);
+    if (!bounds[1].is_null())
+      coverage.highest[name] = bounds[1].integer(coverage.lowest[name], max_size);
+  }
+  return coverage;
+}
+
+void read_body(const Place& place, const Template& owner, Entry& entry) {
+  if (place.has("kernels")) entry.kernels = place["kernels"].text();
+  if (place.has("made")) entry.made = place["made"].text();
+  entry.candidates = read_candidates(place["candidates"], owner);
+  if (entry.candidates.empty()) place["candidates"].fail("the list is empty");
+  if (place.has("runners_up")) entry.runners_up = read_candidates(place["runners_up"], owner);
+  for (const Place& shape : place["shapes"].items(max_shapes)) {
+    entry.shapes.push_back(read_shape(shape, owner, entry.candidates.size()));
+  }
+  if (place.has("covers")) entry.covers = read_coverage(place["covers"], owner);
+  if (place.has("selector")) {
+    const Place selector = place["selector"];
+    entry.selector.kind = selector["kind"].text();
+    if (entry.selector.kind == "effort" && selector.has("neighbors")) {
+      entry.selector.neighbors = selector["neighbors"].integer(0, max_shapes);
+    }
+  }
+}
+
+/// Nothing, after a warning, if the entry is for something that this release lacks.
+std::optional<Entry> read_entry(const Place& place, const std::string& source) {
+  Entry entry{place["template"].text()};
+  const std::string dtype = place["dtype"].text();
+  const std::string precision = place.has("precision") ? place["precision"].text() : "ieee";
+  const Template* owner = nullptr;
+  try {
+    owner = &kernels::find_template(entry.template_name);
+    entry.dtype = parse_dtype(dtype);
+    entry.precision = parse_precision(precision);
+  } catch (const Error& error) {
+    core::warn(fmt::format("{}: skipping an entry: {}", source, error.what()));
+    return std::nullopt;
+  }
+  read_body(place, *owner, entry);
+  return entry;
+}
+
+}  // namespace
+
+Profile parse_profile(std::string_view text, const std::string& source) {
+  const Json json = parse_json(text, source);
+  const Place top(json, source);
+  if (const int64_t format = top["format"].integer(1, max_size); format != format_version) {
+    top["format"].fail(fmt::format("format {} needs a later release; this one reads format {}",
+                                   format, format_version));
+  }
+  const Place device = top["device"];
+  const auto name = [&](const char* key) { return core::normalize_name(device[key].text()); };
+  Profile profile{source, {name("vendor"), name("architecture"), name("name")}, {}};
+  for (const Place& place : top["entries"].items(max_entries)) {
+    std::optional<Entry> entry = read_entry(place, source);
+    if (!entry) continue;
+    if (profile.find_entry(entry->template_name, entry->dtype, entry->precision) != nullptr) {
+      place.fail(
+          fmt::format("a second entry for {} {}", entry->template_name, name_of(entry->dtype)));
+    }
+    profile.entries.push_back(std::move(*entry));
+  }
+  return profile;
+}
+
+std::string read_profile_text(const std::filesystem::path& path) {
+  try {
+    return core::read_file(path, max_file_bytes);
+  } catch (const Error& error) {
+    throw ProfileError(error.what());
+  }
+}
+
+Profile read_profile(const std::filesystem::path& path) {
+  return parse_profile(read_profile_text(path), path.string());
+}
+
+}  // namespace tilewright::profile

@@ -1,0 +1,128 @@
+#include "profile/selector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "profile/least_squares.hpp"
+#include "templates/candidate.hpp"
+
+namespace tilewright::profile {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+constexpr size_t min_timings = 3;
+
+double time_of(const TunedShape& shape, size_t index) {
+  return index < shape.microseconds.size() ? shape.microseconds[index] : 0;
+}
+
+/// Squared, in octaves. Raggedness counts as one, since it decides whether accesses are aligned.
+double distance(const Sizes& a, const Sizes& b) {
+  const auto along = [](int64_t x, int64_t y) {
+    const double octaves = std::log2(static_cast<double>(x) / static_cast<double>(y));
+    return octaves * octaves + ((x % 4 == 0) != (y % 4 == 0) ? 1 : 0);
+  };
+  return along(a.m, b.m) + along(a.n, b.n) + along(a.k, b.k) + along(a.batch, b.batch);
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
+Selector::Selector(const Entry& entry, std::vector<std::optional<Candidate>> candidates,
+                   const core::DeviceInfo& device)
+    : owner_(&kernels::find_template(entry.template_name)),
+      device_(device),
+      dtype_(entry.dtype),
+      spec_(entry.selector),
+      shapes_(entry.shapes),
+      candidates_(std::move(candidates)),
+      models_(candidates_.size()) {
+  const auto is_pinned = [](const TunedShape& shape) { return shape.microseconds.empty(); };
+  if (!std::all_of(shapes_.begin(), shapes_.end(), is_pinned)) std::erase_if(shapes_, is_pinned);
+  if (spec_.kind != "effort") return;
+  for (size_t index = 0; index < candidates_.size(); ++index) {
+    if (candidates_[index]) models_[index] = fit(index);
+  }
+}
+
+std::vector<double> Selector::effort(size_t index, const Sizes& sizes) const {
+  return kernels::schedule(*owner_, candidate(index), device_,
+                           kernels::plain_problem(sizes, dtype_))
+      .effort;
+}
+
+Selector::Model Selector::fit(size_t index) const {
+  std::vector<std::vector<double>> efforts;
+  std::vector<std::vector<double>> rows;
+  std::vector<double> targets;
+  for (const TunedShape& shape : shapes_) {
+    efforts.push_back(effort(index, shape.sizes));
+    const double time = time_of(shape, index);
+    if (time <= 0) continue;
+    // The error is relative, and matters most where the candidate is nearly the best.
+    const double weight =
+        time_of(shape, shape.winner) > 0 ? std::min(time_of(shape, shape.winner) / time, 1.0) : 1;
+    rows.push_back(efforts.back());
+    for (double& amount : rows.back()) amount *= weight / time;
+    targets.push_back(weight);
+  }
+  if (rows.size() < min_timings) return {};
+  Model model{nonnegative_least_squares(rows, targets), {}};
+  for (size_t at = 0; at < shapes_.size(); ++at) {
+    const double time = time_of(shapes_[at], index);
+    model.errors.push_back(time > 0 ? std::log(time / dot(model.factors, efforts[at])) : NAN);
+  }
+  return model;
+}
+
+std::vector<std::pair<double, size_t>> Selector::shapes_by_distance(const Sizes& sizes) const {
+  std::vector<std::pair<double, size_t>> nearby;
+  for (size_t at = 0; at < shapes_.size(); ++at)
+    nearby.emplace_back(distance(sizes, shapes_[at].sizes), at);
+  std::sort(nearby.begin(), nearby.end());
+  return nearby;
+}
+
+double Selector::predict(size_t index, const Sizes& sizes,
+                         const std::vector<std::pair<double, size_t>>& nearby) const {
+  const Model& model = models_[index];
+  if (model.factors.empty()) return never;
+  // A little weight on no error at all makes distant shapes correct less.
+  double weights = 0.1;
+  double error = 0;
+  for (size_t at = 0; at < std::min<size_t>(spec_.neighbors, nearby.size()); ++at) {
+    const auto [squared, shape] = nearby[at];
+    if (!std::isfinite(model.errors[shape])) continue;
+    const double weight = 1 / (squared + 0.25);
+    weights += weight;
+    error += weight * model.errors[shape];
+  }
+  const double time = dot(model.factors, effort(index, sizes)) * std::exp(error / weights);
+  return time > 0 ? time : never;
+}
+
+std::vector<size_t> Selector::rank(const Sizes& sizes) const {
+  const auto nearby = shapes_by_distance(sizes);
+  // By predicted time; where there is none, by the nearest shape that each candidate won.
+  std::vector<std::pair<double, double>> scores(candidates_.size(), {never, never});
+  for (const auto& [squared, shape] : nearby) {
+    double& nearest = scores[shapes_[shape].winner].second;
+    nearest = std::min(nearest, squared);
+  }
+  std::vector<size_t> order;
+  for (size_t index = 0; index < candidates_.size(); ++index) {
+    if (!candidates_[index]) continue;
+    scores[index].first = predict(index, sizes, nearby);
+    order.push_back(index);
+  }
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return scores[a] < scores[b]; });
+  return order;
+}
+
+}  // namespace tilewright::profile

@@ -1,0 +1,155 @@
+#include "profile/writer.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/files.hpp"
+#include "profile/reader.hpp"
+#include "templates/template.hpp"
+
+namespace tilewright::profile {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Locks a folder, since the file in it is replaced and a lock on that would go with it.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) {
+    std::error_code ignored;  // Writing the file reports what matters.
+    fs::create_directories(folder, ignored);
+    descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+ private:
+  int descriptor_ = -1;
+};
+
+/// To about three digits, which is all that a measurement has.
+Json time_to_json(double microseconds) {
+  if (microseconds <= 0) return nullptr;
+  if (microseconds >= 300) return std::llround(microseconds);
+  const double scale = microseconds >= 30 ? 10 : 100;
+  return std::max(std::round(microseconds * scale), 1.0) / scale;
+}
+
+Json to_json(const std::vector<Candidate>& candidates) {
+  Json list = Json::array();
+  for (const Candidate& candidate : candidates) list.push_back(profile::to_json(candidate));
+  return list;
+}
+
+bool has_same_key(const Json& a, const Json& b) {
+  return a.at("template") == b.at("template") && a.at("dtype") == b.at("dtype") &&
+         a.value("precision", "ieee") == b.value("precision", "ieee");
+}
+
+}  // namespace
+
+Json to_json(const Candidate& candidate) {
+  Json parameters = Json::object();
+  for (const auto& [name, value] : candidate.parameters) parameters[name] = value;
+  return {{"variant", candidate.variant}, {"parameters", parameters}};
+}
+
+Json to_json(const Sizes& sizes, const std::vector<std::string>& names) {
+  Json json = Json::object();
+  for (const std::string& name : names) {
+    if (name != "batch" || sizes.batch != 1) json[name] = sizes[name];
+  }
+  return json;
+}
+
+Json to_json(const Entry& entry) {
+  const std::vector<std::string>& names = kernels::find_template(entry.template_name).sizes;
+  Json json{{"template", entry.template_name},
+            {"dtype", name_of(entry.dtype)},
+            {"precision", name_of(entry.precision)},
+            {"kernels", entry.kernels},
+            {"made", entry.made}};
+  if (entry.covers) {
+    for (const std::string& name : names) {
+      const int64_t highest = entry.covers->highest[name];
+      json["covers"][name] = {entry.covers->lowest[name],
+                              highest < max_size ? Json(highest) : Json()};
+    }
+    json["selector"] = {{"kind", entry.selector.kind}};
+    if (entry.selector.kind == "effort") json["selector"]["neighbors"] = entry.selector.neighbors;
+  }
+  json["candidates"] = to_json(entry.candidates);
+  json["runners_up"] = to_json(entry.runners_up);
+  json["shapes"] = Json::array();
+  for (const TunedShape& shape : entry.shapes) {
+    Json row{{"sizes", to_json(shape.sizes, names)}, {"winner", shape.winner}};
+    for (const double time : shape.microseconds) row["microseconds"].push_back(time_to_json(time));
+    json["shapes"].push_back(std::move(row));
+  }
+  return json;
+}
+
+fs::path user_profile_path(const core::DeviceIdentity& device) {
+  const fs::path folder = core::data_folder();
+  if (folder.empty())
+    throw Error("neither XDG_DATA_HOME nor HOME is set, so there is no folder for profiles");
+  const bool names_vendor = device.name.starts_with(device.vendor);
+  return folder /
+         (core::normalize_name(names_vendor ? device.name : device.vendor + "-" + device.name) +
+          ".json");
+}
+
+Profile read_for_update(const fs::path& path, const core::DeviceIdentity& device) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored) || fs::file_size(path, ignored) == 0)
+    return {path.string(), device, {}};
+  Profile profile = read_profile(path);
+  if (profile.device != device) {
+    throw ProfileError(fmt::format("{}: is a profile of {}, not of {}; choose another file",
+                                   path.string(), profile.device.name, device.name));
+  }
+  return profile;
+}
+
+void update_profile(const fs::path& path, const core::DeviceInfo& device,
+                    const std::function<Entry(const Profile&)>& make) {
+  const FolderLock lock(fs::absolute(path).parent_path());
+  const Json entry = to_json(make(read_for_update(path, device.identity)));
+
+  std::error_code ignored;
+  Json json{{"format", format_version},
+            {"device",
+             {{"vendor", device.identity.vendor},
+              {"architecture", device.identity.architecture},
+              {"name", device.identity.name}}},
+            {"entries", Json::array()}};
+  if (fs::exists(path, ignored) && fs::file_size(path, ignored) > 0)
+    json = parse_json(read_profile_text(path), path.string());
+  json["device"]["reported_name"] = device.name;
+  json["device"]["driver"] = device.driver;
+
+  Json& entries = json["entries"];
+  const auto old = std::find_if(entries.begin(), entries.end(),
+                                [&](const Json& each) { return has_same_key(each, entry); });
+  if (old == entries.end()) {
+    entries.push_back(entry);
+  } else {
+    *old = entry;
+  }
+  const std::string text = format_json(json, 4);
+  parse_profile(text, path.string());  // Never replace a good file with one that would be refused.
+  core::replace_file(path, text, true);
+}
+
+}  // namespace tilewright::profile

@@ -1,0 +1,29 @@
+// Writing profiles.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "profile/json.hpp"
+#include "profile/profile.hpp"
+
+namespace tilewright::profile {
+
+Json to_json(const Candidate& candidate);
+Json to_json(const Sizes& sizes, const std::vector<std::string>& names);
+Json to_json(const Entry& entry);
+
+/// The file that `tune` writes by default. Throws Error if the user has no home.
+std::filesystem::path user_profile_path(const core::DeviceIdentity& device);
+
+/// The profile in this file; one with no entries if there is no file. Throws ProfileError if it is
+/// broken or is another device's, either of which writing to it would lose.
+Profile read_for_update(const std::filesystem::path& path, const core::DeviceIdentity& device);
+
+/// Puts the entry that `make` gives, from the profile as it is now, into the file, in place of the
+/// one with its key. All else in the file stays. The file is whole at every moment, and writers in
+/// other processes take turns.
+void update_profile(const std::filesystem::path& path, const core::DeviceInfo& device,
+                    const std::function<Entry(const Profile&)>& make);
+
+}  // namespace tilewright::profile

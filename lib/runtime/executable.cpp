@@ -1,0 +1,201 @@
+#include "runtime/executable.hpp"
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "runtime/state.hpp"
+#include "templates/candidate.hpp"
+#include "templates/render.hpp"
+
+namespace tilewright::runtime {
+namespace {
+
+using codegen::Argument;
+using planner::Step;
+using profile::Choice;
+
+std::vector<Choice> choices_for(Site site, const Step& step) {
+  const core::DeviceInfo& device = site.context.info;
+  if (!device.has_float64 && step.uses(float64))
+    throw TypeError(fmt::format("{} has no float64", device.name));
+  const kernels::Template& owner = kernels::find_template(step.template_name);
+  const kernels::Problem problem = kernels::problem_of(step);
+  const auto found = site.queue.overrides.find({step.template_name, step.dtype});
+  if (found == site.queue.overrides.end())
+    return site.context.profiles.choose(owner, problem, step.precision);
+  if (const auto fault = kernels::find_fault(owner, found->second, device, problem)) {
+    throw ValueError(
+        fmt::format("the override for {} cannot run this expression: {}", owner.name, *fault));
+  }
+  return {{found->second, "override"}};
+}
+
+/// The first choice from `attempt` on whose program is not known to fail; else the last.
+std::pair<size_t, kernels::Program> first_not_failed(Site site, const Step& step,
+                                                     const std::vector<Choice>& choices,
+                                                     size_t attempt) {
+  const std::set<std::string>& failed = site.context.failed;
+  for (;; ++attempt) {
+    kernels::Program program = kernels::render(step, choices[attempt].candidate, site.context.info);
+    if (attempt + 1 == choices.size() || failed.empty() ||
+        !failed.contains(core::fingerprint(program.source)))
+      return {attempt, std::move(program)};
+  }
+}
+
+Parameters named_sizes(const Step& step) {
+  Parameters sizes;
+  for (const std::string& name : kernels::find_template(step.template_name).sizes)
+    sizes[name] = step.sizes[name];
+  return sizes;
+}
+
+std::string label_of(const Step& step, const Choice& choice) {
+  std::string label = fmt::format("{} {}", step.template_name, name_of(step.dtype));
+  for (const std::string& name : kernels::find_template(step.template_name).sizes)
+    label += fmt::format(" {}={}", name, step.sizes[name]);
+  return fmt::format("{}: {} [{}]", label, to_string(choice.candidate), choice.origin);
+}
+
+driver::Buffer& counters_of(Site site) {
+  if (!site.queue.counters) {
+    driver::OwnedBuffer fresh = site.context.pool.acquire(4 * kernels::counter_count);
+    site.queue.commands.zero(*fresh);
+    site.queue.counters = std::move(fresh);
+  }
+  return *site.queue.counters;
+}
+
+}  // namespace
+
+Executable::Executable(Site site, const expression::Graph& graph)
+    : temporaries_(graph.vertices.size()) {
+  for (Step& step : planner::make_plan(graph, site.context.info.max_argument_bytes)) {
+    steps_.push_back({std::move(step)});
+    bind(site, steps_.back(), 0);
+  }
+}
+
+// A fused kernel can have tighter limits than the device, which only building or launching shows.
+void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
+  const std::vector<Choice> choices = choices_for(site, bound.step);
+  for (;;) {
+    auto [attempt, program] = first_not_failed(site, bound.step, choices, first_attempt);
+    const bool has_fallback = attempt + 1 < choices.size();
+    const std::string fingerprint = core::fingerprint(program.source);
+    const std::string label = label_of(bound.step, choices[attempt]);
+    try {
+      std::vector<std::shared_ptr<driver::Kernel>> compiled;
+      for (const kernels::Launch& each : program.schedule.launches) {
+        compiled.push_back(site.context.programs.kernel(program.source, each.kernel, label));
+      }
+      bound = {std::move(bound.step), attempt,
+               has_fallback,          label,
+               fingerprint,           std::move(program.schedule),
+               program.index_bytes,   std::move(compiled)};
+      return;
+    } catch (const DeviceError& error) {
+      if (!has_fallback) throw;
+      site.context.failed.insert(fingerprint);
+      if (core::logging()) core::log(fmt::format("passing over {}", error.what()));
+    }
+  }
+}
+
+void Executable::launch(Site site, const Bound& bound, const expression::Snapshot& snapshot,
+                        std::vector<Event>* events) {
+  driver::Queue& queue = site.queue.commands;
+  driver::OwnedBuffer workspace;
+  if (bound.schedule.workspace_bytes > 0)
+    workspace = site.context.pool.acquire(bound.schedule.workspace_bytes);
+
+  for (size_t at = 0; at < bound.kernels.size(); ++at) {
+    const kernels::Launch& launch = bound.schedule.launches[at];
+    driver::Kernel& kernel = *bound.kernels[at];
+    cl_uint position = 0;
+    const auto set_buffer = [&](driver::Buffer* buffer) {
+      if (buffer != nullptr) queue.claim(*buffer);
+      kernel.set_buffer(position, buffer);
+    };
+    for (const auto& [kind, value, bytes] : launch.arguments) {
+      switch (kind) {
+        case Argument::buffer:
+          set_buffer(temporaries_[value] ? temporaries_[value].get()
+                                         : snapshot.nodes[value]->buffer.get());
+          break;
+        case Argument::workspace:
+          set_buffer(workspace.get());
+          break;
+        case Argument::counters:
+          set_buffer(value != 0 ? &counters_of(site) : nullptr);
+          break;
+        case Argument::scalar:
+          kernel.set_value(position, snapshot.graph.vertices[value].bits, bytes);
+          break;
+        case Argument::index:
+          kernel.set_value(position, value, bound.index_bytes);
+          break;
+        case Argument::local:
+          kernel.set_local(position, value);
+          break;
+      }
+      ++position;
+    }
+    queue.launch(kernel, launch.groups, launch.group_size, events);
+    ++site.context.launches;
+    if (core::logging())
+      core::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", bound.label));
+  }
+}
+
+// Only a step's last kernel writes its target, so a step that failed to launch can be tried again.
+void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::Snapshot& snapshot,
+                                     std::vector<Event>* events) {
+  for (;;) {
+    try {
+      return launch(site, bound, snapshot, events);
+    } catch (const MemoryError&) {
+      if (!site.context.pool.clear()) throw;
+    } catch (const DeviceError& error) {
+      if (!bound.has_fallback) throw;
+      if (core::logging()) core::log(fmt::format("passing over {}: {}", bound.label, error.what()));
+      site.context.failed.insert(bound.fingerprint);
+      bind(site, bound, bound.attempt + 1);
+    }
+  }
+}
+
+void Executable::run(Site site, const expression::Snapshot& snapshot, std::vector<Event>* events) {
+  try {
+    for (Bound& bound : steps_) {
+      const int target = bound.step.accesses[bound.step.target].buffer;
+      driver::OwnedBuffer& fresh = temporaries_[target];
+      if (bound.step.allocates > 0)
+        fresh = site.context.pool.acquire(bound.step.allocates *
+                                          size_of(snapshot.graph.vertices[target].dtype));
+      launch_or_fall_back(site, bound, snapshot, events);
+      if (fresh && snapshot.nodes[target]) snapshot.nodes[target]->settle(std::move(fresh));
+      for (const int vertex : bound.step.releases) temporaries_[vertex].reset();
+    }
+  } catch (...) {
+    for (driver::OwnedBuffer& buffer : temporaries_) buffer.reset();
+    throw;
+  }
+}
+
+std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph) {
+  std::vector<StepInfo> infos;
+  for (const Step& step : planner::make_plan(graph, site.context.info.max_argument_bytes)) {
+    const std::vector<Choice> choices = choices_for(site, step);
+    auto [attempt, program] = first_not_failed(site, step, choices, 0);
+    infos.push_back({step.template_name, step.dtype, named_sizes(step), choices[attempt].candidate,
+                     choices[attempt].origin, std::move(program.source),
+                     static_cast<int>(program.schedule.launches.size()),
+                     program.schedule.workspace_bytes});
+  }
+  return infos;
+}
+
+}  // namespace tilewright::runtime

@@ -1,0 +1,14 @@
+// For the tuner, which compiles in one process and runs in another.
+#pragma once
+
+#include <tilewright/execution.hpp>
+
+namespace tilewright::runtime {
+
+/// Compiles all that the statement needs on the default queue, and launches nothing.
+void compile(const Statement& statement);
+
+/// `enqueue` on the default queue, without the cost of events.
+void run(const Statement& statement);
+
+}  // namespace tilewright::runtime

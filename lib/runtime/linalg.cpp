@@ -1,0 +1,30 @@
+#include <tilewright/elementwise.hpp>
+#include <tilewright/linalg.hpp>
+
+#include "expression/product.hpp"
+#include "runtime/session.hpp"
+
+namespace tilewright {
+
+using runtime::Session;
+using runtime::View;
+
+Array dot(Array a, Array b, Precision precision) {
+  return runtime::transform(a, "dot", [&](Session& session, View left) {
+    return expression::dot(std::move(left), session.take(b), precision);
+  });
+}
+
+Array matmul(Array a, Array b, Precision precision) {
+  return runtime::transform(a, "matmul", [&](Session& session, View left) {
+    return expression::matmul(std::move(left), session.take(b), precision);
+  });
+}
+
+Array outer(Array a, Array b) {
+  a = a.reshape({a.size(), 1});
+  b = b.reshape({1, b.size()});
+  return std::move(a) * std::move(b);
+}
+
+}  // namespace tilewright

@@ -1,0 +1,116 @@
+#include "runtime/session.hpp"
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "core/views.hpp"
+#include "driver/process.hpp"
+#include "runtime/state.hpp"
+
+namespace tilewright::runtime {
+namespace {
+
+void check_dtype(const core::DeviceInfo& device, DType dtype) {
+  if (dtype == float64 && !device.has_float64)
+    throw TypeError(fmt::format("{} has no float64", device.name));
+}
+
+}  // namespace
+
+Session::Session(Context context, std::string_view operation, const std::optional<Queue>& queue)
+    : context_(std::move(context)), state_(Access::state(context_)), operation_(operation) {
+  driver::enter_opencl();
+  if (queue && queue->context() != context_) {
+    throw ValueError(
+        fmt::format("{}: the queue and the arrays belong to different contexts", operation));
+  }
+  lock_ = std::unique_lock(state_.mutex);
+  queue_ = queue ? &Access::state(*queue) : state_.queues.front().get();
+}
+
+const View& Session::look(const Array& array) const {
+  const View& view = Access::view(array);
+  if (view.node->context != context_) {
+    throw ValueError(fmt::format("{}: the arrays belong to different contexts, on {} and on {}",
+                                 operation_, state_.info.name,
+                                 Access::state(view.node->context).info.name));
+  }
+  return view;
+}
+
+View Session::take(Array& array) const {
+  View view = look(array);
+  array = Array();
+  return view;
+}
+
+Value Session::take(Operand& operand) const {
+  auto& value = Access::value(operand);
+  if (auto* array = std::get_if<Array>(&value)) return take(*array);
+  return std::get<Scalar>(value);
+}
+
+Array Session::give(View view) {
+  check_dtype(state_.info, view.dtype());
+  if (expression::is_overgrown(view.node)) evaluate(view.node);
+  return Access::make_array(std::move(view));
+}
+
+View Session::allocate(const Shape& shape, DType dtype) {
+  check_dtype(state_.info, dtype);
+  core::check_shape(shape, dtype);
+  View view = expression::make_node(context_, {.dtype = dtype, .shape = shape});
+  view.node->buffer = state_.pool.acquire(core::count(shape) * size_of(dtype));
+  return view;
+}
+
+Executable& Session::executable(const expression::Snapshot& snapshot) {
+  if (Executable* cached = queue_->plans.find(snapshot.key)) return *cached;
+  return queue_->plans.insert(snapshot.key, Executable(site(), snapshot.graph));
+}
+
+void Session::evaluate(const NodePtr& node) {
+  if (!node->is_pending()) return;
+  if (core::count(node->shape) == 0) return node->settle(state_.pool.acquire(0));
+  const expression::Snapshot snapshot = expression::snapshot_of(node);
+  executable(snapshot).run(site(), snapshot, nullptr);
+}
+
+View Session::fit_to(const View& target, Value value) const {
+  if (core::is_broadcast(target.layout) && core::count(target.shape()) > 0) {
+    throw ValueError(fmt::format("{}: a broadcast view cannot be written to", operation_));
+  }
+  View source = std::holds_alternative<View>(value)
+                    ? std::get<View>(std::move(value))
+                    : expression::constant(context_, std::get<Scalar>(value), target.dtype());
+  // As in NumPy, leading axes of extent 1 may be left over.
+  while (source.shape().size() > target.shape().size() && source.shape()[0] == 1) {
+    source.layout = core::index(source.layout, {0});
+  }
+  source.layout = core::broadcast(source.layout, target.shape(), operation_);
+  return source;
+}
+
+void Session::prepare_to_write(const View& target) {
+  evaluate(target.node);
+  for (const NodePtr& reader : expression::held_readers(*target.node)) evaluate(reader);
+}
+
+void Session::write(const View& target, Value value) {
+  const View source = fit_to(target, std::move(value));
+  if (core::count(target.shape()) == 0 ||
+      (source.node == target.node && source.layout == target.layout))
+    return;
+  prepare_to_write(target);
+  const expression::Snapshot snapshot =
+      expression::snapshot_of(target, source, expression::Shared::settle);
+  executable(snapshot).run(site(), snapshot, nullptr);
+}
+
+View Session::copy(View source) {
+  View result = allocate(source.shape(), source.dtype());
+  write(result, std::move(source));
+  return result;
+}
+
+}  // namespace tilewright::runtime

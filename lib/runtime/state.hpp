@@ -1,0 +1,59 @@
+// What stands behind the public handles.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/lru_cache.hpp"
+#include "driver/buffer_pool.hpp"
+#include "driver/program_cache.hpp"
+#include "driver/queue.hpp"
+#include "expression/node.hpp"
+#include "profile/library.hpp"
+#include "runtime/executable.hpp"
+
+namespace tilewright::detail {
+
+struct QueueState {
+  static constexpr size_t max_plans = 1024;
+
+  template <class... Arguments>
+  explicit QueueState(const Arguments&... arguments) : commands(arguments...) {}
+
+  driver::Queue commands;
+  std::map<std::pair<std::string, DType>, Candidate> overrides;
+  core::LruCache<expression::GraphKey, runtime::Executable, expression::GraphKey::Hash> plans{
+      max_plans};
+  /// Zeros, for split sums; made at first need.
+  driver::OwnedBuffer counters;
+};
+
+struct ContextState {
+  ContextState(const cl::Context& shared, const Device& chosen);
+
+  /// Makes every queue choose its parameters afresh.
+  void forget_plans();
+
+  const cl::Context context;
+  const Device device;
+  const core::DeviceInfo info;
+  driver::BufferPool pool;
+
+  /// Guards all below, and the context's nodes.
+  std::mutex mutex;
+  driver::ProgramCache programs;
+  profile::Library profiles;
+  /// Never shrinks, so that buffers and handles can point into it.
+  std::vector<std::unique_ptr<QueueState>> queues;
+  /// The fingerprints of programs that failed to build or launch.
+  std::set<std::string> failed;
+  /// The nodes whose buffers the user has, so that a buffer adopted again is known to be the same.
+  std::map<std::pair<cl_mem, DType>, std::weak_ptr<expression::Node>> shared_nodes;
+  int64_t launches = 0;
+};
+
+}  // namespace tilewright::detail

@@ -1,0 +1,76 @@
+#include "templates/candidate.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <tilewright/error.hpp>
+
+namespace tilewright::kernels {
+
+Problem plain_problem(const Sizes& sizes, DType dtype) {
+  return {sizes, dtype, std::max<int64_t>(size_of(dtype), 4)};
+}
+
+Candidate complete(const Template& owner, Candidate candidate) {
+  if (candidate.variant.empty()) candidate.variant = owner.variants.front().name;
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : owner.variant(candidate.variant).parameters) {
+    candidate.parameters.emplace(parameter.name, parameter.default_value);
+    names.push_back(parameter.name);
+  }
+  for (const auto& [name, value] : candidate.parameters) {
+    if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+    throw ValueError(fmt::format("variant '{}' of {} has no parameter '{}'; it has {}",
+                                 candidate.variant, owner.name, name, fmt::join(names, ", ")));
+  }
+  return candidate;
+}
+
+std::optional<std::string> find_fault(const Template& owner, const Candidate& candidate,
+                                      const DeviceInfo& device, const Problem& problem) {
+  const Variant& variant = owner.variant(candidate.variant);
+  const Setting setting{candidate.parameters, device, problem};
+  for (const Parameter& parameter : variant.parameters) {
+    const int64_t value = setting[parameter.name];
+    if (value < parameter.minimum || value > parameter.maximum) {
+      return fmt::format("{} must be from {} to {}, not {}", parameter.name, parameter.minimum,
+                         parameter.maximum, value);
+    }
+  }
+  for (const Constraint& constraint : variant.constraints) {
+    if (!constraint.holds(setting)) return constraint.reason;
+  }
+  const Footprint footprint = variant.footprint(setting);
+  if (footprint.group_size > device.max_group_size) {
+    return fmt::format("a work-group of {} items exceeds the device's limit of {}",
+                       footprint.group_size, device.max_group_size);
+  }
+  if (footprint.local_bytes > device.local_memory) {
+    return fmt::format("{} bytes of local memory exceed the device's {}", footprint.local_bytes,
+                       device.local_memory);
+  }
+  return std::nullopt;
+}
+
+Schedule schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+                  const Problem& problem) {
+  return owner.variant(candidate.variant).schedule({candidate.parameters, device, problem});
+}
+
+std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
+                               const Problem& problem) {
+  std::vector<Candidate> candidates;
+  for (const bool suited : {true, false}) {
+    for (const Variant& variant : owner.variants) {
+      if ((variant.for_cpu == device.is_cpu) != suited) continue;
+      for (Parameters& parameters : variant.untuned(device, problem)) {
+        Candidate candidate = complete(owner, {variant.name, std::move(parameters)});
+        if (!find_fault(owner, candidate, device, problem))
+          candidates.push_back(std::move(candidate));
+      }
+    }
+  }
+  return candidates;
+}
+
+}  // namespace tilewright::kernels

@@ -1,0 +1,30 @@
+// Completing, checking and proposing candidates, from a template's declaration.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "templates/template.hpp"
+
+namespace tilewright::kernels {
+
+/// A problem whose partial results have the size that sums of this dtype do.
+Problem plain_problem(const Sizes& sizes, DType dtype);
+
+/// Fills in defaults. Throws ValueError for an unknown variant or parameter.
+Candidate complete(const Template& owner, Candidate candidate);
+
+/// Why a complete candidate cannot run on this device; nothing if it can. Sizes play no part.
+std::optional<std::string> find_fault(const Template& owner, const Candidate& candidate,
+                                      const DeviceInfo& device, const Problem& problem);
+
+/// The candidate must be valid.
+Schedule schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+                  const Problem& problem);
+
+/// Valid candidates for a device that has no profile, best first.
+std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
+                               const Problem& problem);
+
+}  // namespace tilewright::kernels

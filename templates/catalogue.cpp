@@ -1,0 +1,47 @@
+// The public view of the registry.
+#include <limits>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+#include <tilewright/templates.hpp>
+
+#include "templates/candidate.hpp"
+
+namespace tilewright {
+
+std::string to_string(const Candidate& candidate) {
+  std::string text = candidate.variant;
+  for (const auto& [name, value] : candidate.parameters) text += fmt::format(" {}={}", name, value);
+  return text;
+}
+
+std::vector<TemplateInfo> templates() {
+  std::vector<TemplateInfo> infos;
+  for (const kernels::Template& each : kernels::registry()) {
+    infos.push_back({each.name, each.family, each.sizes, {}});
+    for (const kernels::Variant& variant : each.variants) {
+      infos.back().variants.push_back(
+          {variant.name, {variant.parameters.begin(), variant.parameters.end()}});
+    }
+  }
+  return infos;
+}
+
+Candidate make_candidate(std::string_view template_name, Candidate partial) {
+  const kernels::Template& owner = kernels::find_template(template_name);
+  Candidate candidate = kernels::complete(owner, std::move(partial));
+  core::DeviceInfo boundless;
+  boundless.max_group_size = boundless.local_memory = std::numeric_limits<int64_t>::max();
+  if (const auto fault = kernels::find_fault(owner, candidate, boundless, {})) {
+    throw ValueError(fmt::format("{}: {}", owner.name, *fault));
+  }
+  return candidate;
+}
+
+Candidate make_positional_candidate(std::string_view template_name,
+                                    const std::vector<std::int64_t>& values) {
+  return make_candidate(template_name,
+                        kernels::find_template(template_name).from_positional(values));
+}
+
+}  // namespace tilewright

@@ -1,0 +1,55 @@
+// What the memory-bound templates share: a grid of work-groups laid over M rows and N columns.
+// A template for vectors has none of the parameters that end in _m.
+#pragma once
+
+#include <vector>
+
+#include "templates/variant.hpp"
+
+namespace tilewright::kernels {
+
+Parameter vector_width(int64_t default_value, std::vector<int64_t> searched);
+Constraint vector_width_exists();
+
+/// The lanes that fill one of the device's vector accesses, within what OpenCL has.
+int64_t natural_width(const DeviceInfo& device, const Problem& problem);
+
+/// Arguments of type `index_t`.
+std::vector<Argument> indices(std::initializer_list<int64_t> values);
+
+/// The parameters and constraints of the GPU-shaped variant, in which neighbouring items touch
+/// neighbouring packs and groups stride over the grid of tiles.
+Variant strided_variant(bool has_rows);
+/// Those of the CPU-shaped variant, in which each item works through one block of its own.
+Variant contiguous_variant(bool has_rows);
+
+/// Untuned parameters for a strided variant: `wanted`, with its group shrunk step by step to one
+/// item.
+std::vector<Parameters> shrinking(Parameters wanted);
+
+/// A count along each axis.
+struct Cut {
+  int64_t m;
+  int64_t n;
+};
+
+/// The tiles of a strided variant that cover the problem.
+Cut count_tiles(const Setting& setting);
+
+/// The groups along each axis: as `groups_m` and `groups_n` say, or else `fill` for each compute
+/// unit, but no more than `most`. The axis that is cut first is M if `rows_first`.
+Cut count_groups(const Setting& setting, Cut most, bool rows_first);
+
+/// For a contiguous variant: the groups that it is worth waking threads for.
+Cut count_chunk_groups(const Setting& setting, bool rows_first);
+
+/// The rows and columns of one item's chunk.
+Cut chunk_size(const Setting& setting, Cut groups);
+
+/// Schedule::effort for these templates.
+std::vector<double> grid_effort(const Setting& setting, Cut tiles, Cut groups, int64_t splits);
+
+/// Template::from_positional for these templates.
+Candidate grid_from_positional(const std::vector<int64_t>& values, bool has_rows);
+
+}  // namespace tilewright::kernels

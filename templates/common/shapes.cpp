@@ -1,0 +1,86 @@
+#include "templates/common/shapes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tilewright::kernels {
+namespace {
+
+using core::Sizes;
+
+struct Range {
+  double low;
+  double high;
+};
+
+/// Log-uniform. The standard distributions differ between libraries; the engine does not.
+double draw(std::mt19937_64& random, Range range) {
+  return range.low * std::pow(range.high / range.low, std::ldexp(random() >> 11, -53));
+}
+
+int64_t to_extent(std::mt19937_64& random, double value, bool ragged) {
+  const int64_t extent = std::max<int64_t>(std::llround(value), 2);
+  if (ragged) return extent;
+  // Programs favour round numbers: a power of two, or a small multiple of one.
+  const int64_t unit =
+      std::max<int64_t>(floor_power_of_two(extent) >> (random() % 4), extent < 12 ? 4 : 16);
+  return std::max((extent + unit / 2) / unit * unit, unit);
+}
+
+/// Memory-bound work shrinks less with the device than arithmetic does.
+double most_elements(double scale) { return std::ldexp(std::pow(scale, 0.25), 26); }
+
+}  // namespace
+
+Sizes draw_vector(std::mt19937_64& random, size_t index, double scale) {
+  const double most = most_elements(scale);
+  const std::array<Range, 4> kinds{
+      {{most / 2, most}, {1 << 14, 1 << 19}, {1 << 19, most / 2}, {64, 1 << 14}}};
+  return {.n = to_extent(random, draw(random, kinds[index % kinds.size()]), index % 3 == 2)};
+}
+
+Sizes draw_matrix(std::mt19937_64& random, size_t index, double scale) {
+  const double most = most_elements(scale);
+  const std::array<Range, 4> areas{
+      {{most / 4, most}, {1 << 20, most / 4}, {1 << 20, most}, {1 << 10, 1 << 20}}};
+  const double area = draw(random, areas[index % areas.size()]);
+  // Square, wide or tall; the short side of the last two is anything from a few elements up.
+  const size_t kind = index % 3;
+  const double side = std::sqrt(area);
+  const double shorter = draw(random, kind == 0 ? Range{side / 2, side} : Range{8, side / 2});
+  const bool ragged = index % 5 == 4;
+  const int64_t first = to_extent(random, shorter, ragged);
+  const int64_t second = to_extent(random, area / static_cast<double>(first), ragged);
+  return kind == 2 ? Sizes{.m = second, .n = first} : Sizes{.m = first, .n = second};
+}
+
+Sizes draw_product(std::mt19937_64& random, size_t index, double scale) {
+  const double side = 5000 * std::cbrt(scale);
+  const Range large{side / 2, side};
+  const Range medium{side / 10, side / 2};
+  const Range broad{side / 8, std::max(side, 3000.0)};
+  const Range thin{8, 192};
+  const std::array<std::array<Range, 3>, 11> kinds{{
+      {medium, medium, medium},
+      {thin, broad, broad},
+      {large, large, large},
+      {Range{16, 96}, Range{16, 96}, Range{4096, 100000}},  // Long K.
+      {broad, broad, thin},                                 // Short K.
+      {broad, thin, broad},
+      {Range{96, 512}, Range{96, 512}, Range{96, 1024}},
+      {Range{side / 20, 2 * side}, medium, medium},
+      {Range{8, 128}, Range{8, 128}, Range{8, 256}},  // Tiny.
+      {thin, broad, broad},
+      {Range{96, side / 8 + 96}, Range{96, side / 8 + 96}, Range{side, 16 * side}},
+  }};
+  const auto& kind = kinds[index % kinds.size()];
+  const bool ragged = index % 4 == 3;
+  Sizes sizes;
+  sizes.m = to_extent(random, draw(random, kind[0]), ragged);
+  sizes.n = to_extent(random, draw(random, kind[1]), ragged);
+  sizes.k = to_extent(random, draw(random, kind[2]), ragged);
+  return sizes;
+}
+
+}  // namespace tilewright::kernels

@@ -1,0 +1,151 @@
+// Brings one factor of tiled.cl to the registers. It is included once for each, with:
+//
+//   FACTOR(name), NAMED(name)   the factor's macros, and the names to define here
+//   FETCH                       its fetch policy
+//   TILE, ITEM, LANES, RUN      the extents of a group, an item, a warp and a run along its own
+//   axis
+//
+// Every factor is read through: open, once; then for each slab fetch, stage, and read at each
+// depth. Places past the edge of the result read the edge again. What they compute is never stored.
+
+// Where in the tile an item's i-th row or column lies.
+INLINE int NAMED(own)(int item, int i) {
+#if FETCH == 2
+  return item * ITEM + i;
+#else
+  return (uint)item / LANES * (LANES * ITEM) + (uint)item % LANES * RUN + i / RUN * (LANES * RUN) +
+         i % RUN;
+#endif
+}
+
+#if FETCH == 0
+
+// In local memory a slab has one line for each depth. The padding spreads a transposing store
+// over the banks.
+#define PITCH (CEIL_DIV(TILE, WIDTH) * WIDTH + (FACTOR(ALONG_DEPTH) ? WIDTH : 0))
+enum { NAMED(local_vectors) = STAGES * SLAB * PITCH / WIDTH };
+
+// In global memory it is LINES lines of LINE loads, each of LOAD elements.
+#if FACTOR(ALIGNED) && (FACTOR(ALONG_DEPTH) ? SLAB : TILE) % WIDTH == 0
+#define LOAD WIDTH
+#else
+#define LOAD 1
+#endif
+#define LINE ((FACTOR(ALONG_DEPTH) ? SLAB : TILE) / LOAD)
+#define LINES (FACTOR(ALONG_DEPTH) ? TILE : SLAB)
+#define ITEMS_X (LOAD_X ? LOAD_X : MIN(LINE & -LINE, GROUP_SIZE & -GROUP_SIZE))
+#define ITEMS_Y (GROUP_SIZE / ITEMS_X)
+#define X(x) (((uint)get_local_id(0) % ITEMS_X + (x)*ITEMS_X) * LOAD)
+#define Y(y) ((uint)get_local_id(0) / ITEMS_X + (y)*ITEMS_Y)
+#define X_FITS(x) (LINE % ITEMS_X == 0 || X(x) < LINE * LOAD)
+#define Y_FITS(y) (LINES % ITEMS_Y == 0 || Y(y) < LINES)
+
+// An item makes OWN_LOADS x DEPTH_LOADS loads, numbered (i, j).
+#if FACTOR(ALONG_DEPTH)
+#define OWN_LOADS CEIL_DIV(LINES, ITEMS_Y)
+#define DEPTH_LOADS CEIL_DIV(LINE, ITEMS_X)
+#define OWN(i) (int)Y(i)
+#define DEPTH(j) (int)X(j)
+#define FITS(i, j) (Y_FITS(i) && X_FITS(j))
+#else
+#define OWN_LOADS CEIL_DIV(LINE, ITEMS_X)
+#define DEPTH_LOADS CEIL_DIV(LINES, ITEMS_Y)
+#define OWN(i) (int)X(i)
+#define DEPTH(j) (int)Y(j)
+#define FITS(i, j) (X_FITS(i) && Y_FITS(j))
+#endif
+
+typedef struct {
+  global const factor_t* starts[OWN_LOADS];
+  factor_t fetched[OWN_LOADS][DEPTH_LOADS][LOAD];
+  int first;
+} NAMED(Reader);
+
+INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, index_t batch, index_t corner,
+                        index_t extent, int item) {
+  const index_t edge = extent - (FACTOR(ALONG_DEPTH) ? 1 : LOAD);
+  EACH(i, OWN_LOADS) {
+    reader->starts[i] = FACTOR(START)(batch) + MIN(corner + OWN(i), edge) * FACTOR(OWN_STRIDE) +
+                        DEPTH(0) * FACTOR(DEPTH_STRIDE);
+  }
+  reader->first = NAMED(own)(item, 0);
+}
+
+// Loads the slab that starts at `depth`, with zeros from `length` on.
+INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t depth, int length) {
+  EACH(i, OWN_LOADS)
+    EACH(j, DEPTH_LOADS) {
+      const int further = j * (FACTOR(ALONG_DEPTH) ? ITEMS_X * LOAD : ITEMS_Y);
+      global const factor_t* p = reader->starts[i] + (depth + further) * FACTOR(DEPTH_STRIDE);
+      VECTOR(factor_t, LOAD) loaded = 0;
+      if (FITS(i, j) && (length == SLAB || DEPTH(j) < length))
+        loaded = ALIGNED(global const, factor_t, LOAD, p);
+      PUT(LOAD, reader->fetched[i][j], loaded);
+    }
+}
+
+INLINE void NAMED(stage)(const NAMED(Reader) * reader, local value_t* slabs, int stage) {
+  EACH(i, OWN_LOADS)
+    EACH(j, DEPTH_LOADS)
+      if (FITS(i, j)) {
+        value_t values[LOAD];
+        DECODE_FACTOR(LOAD, values, reader->fetched[i][j]);
+        local value_t* p = slabs + (stage * SLAB + DEPTH(j)) * PITCH + OWN(i);
+#if FACTOR(ALONG_DEPTH)
+        EACH(lane, LOAD) p[lane * PITCH] = values[lane];
+#else
+        ALIGNED(local, value_t, LOAD, p) = GET(LOAD, values);
+#endif
+      }
+}
+
+// The item's values at `depth` within the slab that starts at `slab`.
+INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, local const value_t* slabs,
+                        int stage, index_t slab, int depth, index_t end, value_t* values) {
+  local const value_t* line = slabs + (stage * SLAB + depth) * PITCH + reader->first;
+  EACH(run, ITEM / RUN)
+    PUT(RUN, values + run * RUN, ALIGNED(local const, value_t, RUN, line + run * LANES * RUN));
+}
+
+#undef PITCH
+#undef LOAD
+#undef OWN_LOADS
+#undef DEPTH_LOADS
+#undef OWN
+#undef DEPTH
+#undef FITS
+
+#else  // Straight from global memory, for devices whose local memory is no faster.
+
+enum { NAMED(local_vectors) = 1 };
+
+typedef struct {
+  global const factor_t* starts[ITEM];
+} NAMED(Reader);
+
+INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, index_t batch, index_t corner,
+                        index_t extent, int item) {
+  EACH(i, ITEM)
+    reader->starts[i] =
+        FACTOR(START)(batch) + MIN(corner + NAMED(own)(item, i), extent - 1) * FACTOR(OWN_STRIDE);
+}
+
+INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t depth, int length) {}
+INLINE void NAMED(stage)(const NAMED(Reader) * reader, local value_t* slabs, int stage) {}
+
+INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, local const value_t* slabs,
+                        int stage, index_t slab, int depth, index_t end, value_t* values) {
+  const index_t at = slab + depth;
+  EACH(i, ITEM)
+    values[i] = at < end ? read_factor(reader->starts[i] + at * FACTOR(DEPTH_STRIDE)) : 0;
+}
+
+#endif
+
+#undef FACTOR
+#undef NAMED
+#undef FETCH
+#undef TILE
+#undef ITEM
+#undef LANES
+#undef RUN

@@ -1,0 +1,192 @@
+// GEMM for GPUs. A work-group computes one tile of the result, and walks along K in slabs, which it
+// stages in local memory. Each item keeps its share of the tile in registers.
+//
+//                      B   +-- TILE_N --+
+//                     SLAB |            |          A warp's part of the tile, for WARP_N = 4.
+//          A               +------------+          Each digit is a lane's run of RUN_M x WIDTH
+//          +- SLAB -+      +------------+          results; the pattern repeats until each lane
+//   TILE_M |        |      | warp  warp |          has ITEM_M x ITEM_N:
+//          |        |      | warp  warp |                0 1 2 3  0 1 2 3
+//          +--------+      +------------+                4 5 6 7  4 5 6 7
+//
+//   GROUP_M x GROUP_N   items in a work-group
+//   ITEM_M x ITEM_N     results of an item
+//   ITEM_K              steps along K that an item holds in registers at once
+//   UNROLL              how many times that is unrolled
+//   WARP_N              lanes of a warp of 32 along N; 0 treats the whole group as one warp
+//   STAGES              slabs in local memory; with two, one barrier for each slab is enough
+//   FETCH_A, FETCH_B    0 stages the factor; 1 and 2 read it from global memory, in the pattern
+//                       above or with all of an item's results side by side
+//   LOAD_X x LOAD_Y     the group's shape while staging, X along memory; 0 lets it fit the slab
+//
+// K may be split into `ways`, each for a group of its own: see common/split.cl.
+
+#include "gemm/common.cl"
+
+#define GROUP_SIZE (GROUP_M * GROUP_N)
+#define TILE_M (GROUP_M * ITEM_M)
+#define TILE_N (GROUP_N * ITEM_N)
+#define LANES_N (WARP_N ? MIN(WARP_N, GROUP_N) : GROUP_N)
+#define LANES_M (WARP_N ? MIN(32 / LANES_N, GROUP_M) : GROUP_M)
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+
+#if ITEM_M % WIDTH == 0
+#define RUN_M WIDTH
+#else
+#define RUN_M 1
+#endif
+
+// An item's place in the group, along M and along N.
+INLINE int item_along_m(uint item) {
+  return item / (LANES_M * GROUP_N) * LANES_M + item / LANES_N % LANES_M;
+}
+INLINE int item_along_n(uint item) {
+  return item / (LANES_M * LANES_N) % (GROUP_N / LANES_N) * LANES_N + item % LANES_N;
+}
+
+#define FACTOR(name) A_##name
+#define NAMED(name) a_##name
+#define FETCH FETCH_A
+#define TILE TILE_M
+#define ITEM ITEM_M
+#define LANES LANES_M
+#define RUN RUN_M
+#include "gemm/slab.cl"
+
+#define FACTOR(name) B_##name
+#define NAMED(name) b_##name
+#define FETCH FETCH_B
+#define TILE TILE_N
+#define ITEM ITEM_N
+#define LANES LANES_N
+#define RUN WIDTH
+#include "gemm/slab.cl"
+
+// An item's results, pack by pack.
+#define PACKS (ITEM_M * ITEM_N / WIDTH)
+#define PACK_ROW(item, pack) a_own(item_along_m(item), (pack) / (ITEM_N / WIDTH))
+#define PACK_COLUMN(item, pack) b_own(item_along_n(item), (pack) % (ITEM_N / WIDTH) * WIDTH)
+
+// Adds the product over K from `begin` to `end` to `sums`.
+INLINE void multiply(PARAMETERS, Corner corner, index_t m, index_t n, index_t begin, index_t end,
+                     local value_t* a_slabs, local value_t* b_slabs, value_t* sums) {
+  a_Reader a;
+  b_Reader b;
+  a_open(ARGUMENTS, &a, corner.batch, corner.row, m, item_along_m(get_local_id(0)));
+  b_open(ARGUMENTS, &b, corner.batch, corner.column, n, item_along_n(get_local_id(0)));
+
+  // Only the last slab can be short. Taking it first keeps its guards out of the loop.
+  const index_t last = begin + (end - begin - 1) / SLAB * SLAB;
+  a_fetch(ARGUMENTS, &a, last, end - last);
+  b_fetch(ARGUMENTS, &b, last, end - last);
+  a_stage(&a, a_slabs, 0);
+  b_stage(&b, b_slabs, 0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  int stage = 0;
+  index_t current = last;
+  ROLLED for (index_t next = begin; next <= last; next += SLAB) {
+    // The next slab travels to registers while this one is multiplied.
+    if (next < last) {
+      a_fetch(ARGUMENTS, &a, next, SLAB);
+      b_fetch(ARGUMENTS, &b, next, SLAB);
+    }
+#pragma unroll UNROLL
+    for (int depth = 0; depth < SLAB; depth += ITEM_K) {
+      value_t a_values[ITEM_K][ITEM_M];
+      value_t b_values[ITEM_K][ITEM_N];
+      EACH(step, ITEM_K) {
+        a_read(ARGUMENTS, &a, a_slabs, stage, current, depth + step, end, a_values[step]);
+        b_read(ARGUMENTS, &b, b_slabs, stage, current, depth + step, end, b_values[step]);
+      }
+      EACH(step, ITEM_K)
+        EACH(i, ITEM_M)
+          EACH(j, ITEM_N) {
+            sums[i * ITEM_N + j] =
+                MULTIPLY_ADD(a_values[step][i], b_values[step][j], sums[i * ITEM_N + j]);
+          }
+    }
+#if STAGES == 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+#else
+    stage ^= 1;
+#endif
+    if (next < last) {
+      a_stage(&a, a_slabs, stage);
+      b_stage(&b, b_slabs, stage);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    current = next;
+  }
+}
+
+// The workspace holds each way of each tile as its items' packs, interleaved so as to coalesce.
+#define TILE_PACKS (PACKS * GROUP_SIZE)
+
+KERNEL gemm(KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters, index_t m,
+            index_t n, index_t k, index_t ways, index_t way_depth) {
+  local vector_t a_slabs[a_local_vectors];
+  local vector_t b_slabs[b_local_vectors];
+  local int verdict;
+  const uint item = get_local_id(0);
+  const uint tile = ways == 1 ? get_group_id(0) : (uint)get_group_id(0) / (uint)ways;
+  const index_t way = (uint)get_group_id(0) - tile * ways;
+  const Corner corner = corner_of(tile, CEIL_DIV(m, TILE_M), CEIL_DIV(n, TILE_N), TILE_M, TILE_N);
+
+  value_t sums[ITEM_M * ITEM_N];
+  EACH(i, ITEM_M * ITEM_N) sums[i] = 0;
+  multiply(ARGUMENTS, corner, m, n, way * way_depth, MIN((way + 1) * way_depth, k),
+           (local value_t*)a_slabs, (local value_t*)b_slabs, sums);
+
+  bool complete = ways == 1;
+  if (!complete) {
+    global vector_t* saved = workspace + tile * ways * TILE_PACKS + item;
+    EACH(pack, PACKS) saved[way * TILE_PACKS + pack * GROUP_SIZE] = GET(WIDTH, sums + pack * WIDTH);
+#if GROUPS_SHARE_RESULTS
+    complete = group_is_last(counters, tile, ways, &verdict);
+    if (complete) {
+      EACH(i, ITEM_M * ITEM_N) sums[i] = 0;
+#pragma unroll CEIL_DIV(16, PACKS)
+      for (index_t other = 0; other < ways; ++other, saved += TILE_PACKS) {
+        EACH(pack, PACKS)
+          PUT(WIDTH, sums + pack * WIDTH,
+              GET(WIDTH, sums + pack * WIDTH) + saved[pack * GROUP_SIZE]);
+      }
+    }
+#endif
+  }
+  // PoCL miscompiles divergent code after a conditional barrier, unless the paths join at one.
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (complete) {
+    EACH(pack, PACKS)
+      emit(ARGUMENTS, corner, m, n, PACK_ROW(item, pack), PACK_COLUMN(item, pack),
+           sums + pack * WIDTH);
+  }
+}
+
+// Each pack of the result has a team of items, which share out its ways.
+KERNEL combine(KERNEL_PARAMETERS, global const vector_t* workspace, global uint* counters,
+               index_t m, index_t n, index_t ways, index_t team_size) {
+  local vector_t shared[GROUP_SIZE];
+  const uint teams = GROUP_SIZE / (uint)team_size;
+  const uint place = (uint)get_local_id(0) / teams;
+  const uint number = get_group_id(0) * teams + (uint)get_local_id(0) % teams;
+  const uint tile = number / TILE_PACKS;
+  global const vector_t* saved = workspace + tile * ways * TILE_PACKS + number % TILE_PACKS;
+
+  vector_t sum = 0;
+#pragma unroll 8
+  for (index_t way = place; way < ways; way += team_size) sum += saved[way * TILE_PACKS];
+  shared[get_local_id(0)] = sum;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (place == 0) {
+    for (uint other = 1; other < team_size; ++other) sum += shared[get_local_id(0) + other * teams];
+    const uint item = number % GROUP_SIZE;
+    const int pack = number % TILE_PACKS / GROUP_SIZE;
+    value_t values[WIDTH];
+    PUT(WIDTH, values, sum);
+    emit(ARGUMENTS, corner_of(tile, CEIL_DIV(m, TILE_M), CEIL_DIV(n, TILE_N), TILE_M, TILE_N), m, n,
+         PACK_ROW(item, pack), PACK_COLUMN(item, pack), values);
+  }
+}

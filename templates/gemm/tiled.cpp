@@ -1,0 +1,213 @@
+// Declares tiled.cl.
+#include <algorithm>
+#include <cmath>
+
+#include "templates/common/grid.hpp"
+#include "templates/common/split.hpp"
+#include "templates/gemm/gemm.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+int64_t group_size(const Setting& s) { return s["group_m"] * s["group_n"]; }
+int64_t tile_m(const Setting& s) { return s["group_m"] * s["item_m"]; }
+int64_t tile_n(const Setting& s) { return s["group_n"] * s["item_n"]; }
+
+bool warps_tile_group(const Setting& s) {
+  if (s["warp_n"] == 0) return true;
+  const int64_t lanes_n = std::min(s["warp_n"], s["group_n"]);
+  return s["group_n"] % lanes_n == 0 && s["group_m"] % std::min(32 / lanes_n, s["group_m"]) == 0;
+}
+
+/// The elements of both slabs that each item carries.
+int64_t staged_per_item(const Setting& s) {
+  const int64_t staged = (s["fetch_a"] == fetch_from_local ? tile_m(s) : 0) +
+                         (s["fetch_b"] == fetch_from_local ? tile_n(s) : 0);
+  return ceil_div(staged * s["slab"], group_size(s));
+}
+
+Footprint footprint(const Setting& s) {
+  const int64_t width = s["vector_width"];
+  const auto slabs = [&](const char* fetch, int64_t tile) {
+    return s[fetch] == fetch_from_local ? s["stages"] * s["slab"] * (round_up(tile, width) + width)
+                                        : width;
+  };
+  const int64_t values = std::max(slabs("fetch_a", tile_m(s)) + slabs("fetch_b", tile_n(s)) + width,
+                                  group_size(s) * width);
+  return {group_size(s), values * s.problem.value_bytes};
+}
+
+Schedule schedule(const Setting& s) {
+  const auto [m, n, k, batch] = s.problem.sizes;
+  const int64_t units = s.device.compute_units;
+  const int64_t tiles = ceil_div(m, tile_m(s)) * ceil_div(n, tile_n(s)) * batch;
+  const int64_t tile_bytes = tile_m(s) * tile_n(s) * s.problem.value_bytes;
+
+  // Ways so short that saving the tile costs as much as computing it are not worth having.
+  const int64_t worthwhile =
+      std::min(s["fill"] * units / tiles, k / std::max<int64_t>(32, s["slab"]));
+  const int64_t wanted =
+      affordable_ways(s["split_k"] > 0 ? s["split_k"] : worthwhile, tiles * tile_bytes);
+  const int64_t way_depth = round_up(ceil_div(k, wanted), s["slab"]);
+  const int64_t ways = ceil_div(k, way_depth);
+
+  const int64_t team_size =
+      std::min({floor_power_of_two(ways / 4), group_size(s) & -group_size(s), int64_t{32}});
+  const int64_t packs = s["item_m"] * s["item_n"] / s["vector_width"];
+  Schedule result = split_schedule(
+      s, {tiles, ways, tiles * tile_bytes},
+      {"gemm", tiles * ways, group_size(s), indices({m, n, k, ways, way_depth})},
+      {"combine", tiles * packs * team_size, group_size(s), indices({m, n, ways, team_size})},
+      ways * tile_bytes <= s["last_group_kib"] << 10);
+
+  const auto rounds = static_cast<double>(ceil_div(tiles * ways, units));
+  const auto depth = static_cast<double>(way_depth);
+  const auto ragged = [&](int64_t extent) { return extent % s["vector_width"] != 0 ? 1.0 : 0.0; };
+  const bool two_kernels = result.launches.size() > 1;
+  result.effort = {1,
+                   depth,
+                   rounds,
+                   rounds * depth,
+                   std::ceil(rounds / 2) * depth,
+                   ragged(m) * rounds * depth,
+                   ragged(n) * rounds * depth,
+                   ragged(k) * rounds * depth,
+                   ragged(n) * rounds,
+                   static_cast<double>(batch * (m + n) * k),
+                   static_cast<double>(batch * m * n),
+                   static_cast<double>(result.workspace_bytes),
+                   two_kernels ? 1.0 : 0.0,
+                   two_kernels ? 0.0 : static_cast<double>(ways - 1)};
+  return result;
+}
+
+std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem) {
+  struct Tile {
+    int64_t group_m, group_n, item_m, item_n;
+    /// Its speed on a large product, relative to the first.
+    double speed;
+  };
+  std::vector<Tile> tiles{{16, 8, 8, 16, 1},  {16, 8, 8, 8, 0.9}, {16, 8, 4, 8, 0.75},
+                          {8, 16, 4, 8, 0.7}, {32, 4, 4, 8, 0.7}, {4, 16, 4, 4, 0.5},
+                          {16, 4, 4, 4, 0.5}, {8, 8, 4, 4, 0.5}};
+  // 128 sums in registers suit NVIDIA's 255; elsewhere they may spill.
+  if (!device.has_ptx || problem.value_bytes > 4) tiles.erase(tiles.begin());
+  const Sizes& sizes = problem.sizes;
+  const auto cost = [&](const Tile& tile) {
+    const int64_t rows = tile.group_m * tile.item_m;
+    const int64_t columns = tile.group_n * tile.item_n;
+    const int64_t count = ceil_div(sizes.m, rows) * ceil_div(sizes.n, columns) * sizes.batch;
+    const int64_t ways =
+        std::max<int64_t>(std::min(2 * device.compute_units / count, sizes.k / 32), 1);
+    // Starting and finishing a tile takes about as long as 32 steps, and so does merging 8 ways.
+    const int64_t steps = sizes.k / ways + 32 + 4 * std::min<int64_t>(ways - 1, 16);
+    return static_cast<double>(ceil_div(count * ways, device.compute_units) * rows * columns *
+                               steps) /
+           tile.speed;
+  };
+  std::stable_sort(tiles.begin(), tiles.end(),
+                   [&](const Tile& a, const Tile& b) { return cost(a) < cost(b); });
+
+  const int64_t width = 16 / problem.value_bytes;
+  std::vector<Parameters> choices;
+  for (const Tile& tile : tiles) {
+    for (const int64_t slab : {16, 8}) {
+      choices.push_back({{"vector_width", width},
+                         {"group_m", tile.group_m},
+                         {"group_n", tile.group_n},
+                         {"item_m", tile.item_m},
+                         {"item_n", tile.item_n},
+                         {"slab", slab}});
+    }
+  }
+  for (const int64_t side : {4, 1}) {
+    choices.push_back({{"vector_width", 1},
+                       {"group_m", side},
+                       {"group_n", side},
+                       {"item_m", 4},
+                       {"item_n", 4},
+                       {"slab", 4},
+                       {"fetch_a", fetch_from_global_strided},
+                       {"fetch_b", fetch_from_global_strided}});
+  }
+  return choices;
+}
+
+}  // namespace
+
+Variant tiled_gemm() {
+  return {
+      .name = "tiled",
+      .file = "gemm/tiled.cl",
+      .for_cpu = false,
+      .parameters =
+          {
+              vector_width(4, {1, 2, 4}),
+              {{"group_m", "items of a work-group along M", 16, 1, 1024, {2, 4, 8, 16, 32}}},
+              {{"group_n", "items of a work-group along N", 8, 1, 1024, {4, 8, 16, 32}}},
+              {{"item_m", "rows of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
+              {{"item_n", "columns of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
+              {{"item_k", "steps along K that an item holds in registers", 1, 1, 16, {1, 2}}},
+              {{"slab", "steps along K that a group stages at once", 16, 1, 256, {8, 16, 32, 64}}},
+              {{"unroll",
+                "how many times the loop over a slab is unrolled",
+                16,
+                1,
+                64,
+                {4, 8, 16, 32}}},
+              {{"warp_n", "lanes of a warp along N; 0 for no warp shape", 8, 0, 32, {4, 8, 16}}},
+              {{"stages", "slabs kept in local memory", 2, 1, 2, {1, 2}}},
+              {{"fetch_a", "the fetch policy of A", fetch_from_local, 0, 2, {0, 1}}},
+              {{"fetch_b", "the fetch policy of B", fetch_from_local, 0, 2, {0, 1}}},
+              {{"load_x", "items along memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
+              {{"load_y", "items across memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
+              {{"split_k", "ways to split K; 0 leaves it to fill", 0, 0, 4096, {0}}, false},
+              {{"fill",
+                "work-groups for each compute unit that splitting K aims at",
+                2,
+                0,
+                1024,
+                {0, 1, 2, 3, 4, 6, 8, 12}},
+               false},
+              {{"last_group_kib",
+                "the most partial sums that a tile's last group adds, before a second kernel does",
+                256,
+                0,
+                1 << 16,
+                {0, 64, 256, 1024}},
+               false},
+          },
+      .constraints =
+          {
+              vector_width_exists(),
+              {"item_n must be a multiple of vector_width",
+               [](const Setting& s) { return s["item_n"] % s["vector_width"] == 0; }},
+              {"slab must be a multiple of item_k",
+               [](const Setting& s) { return s["slab"] % s["item_k"] == 0; }},
+              {"item_m * item_n must be at most 256, to fit in registers",
+               [](const Setting& s) { return s["item_m"] * s["item_n"] <= 256; }},
+              {"item_m * item_n * min(slab, item_k * unroll) must be at most 8192, to compile in "
+               "good time",
+               [](const Setting& s) {
+                 return s["item_m"] * s["item_n"] *
+                            std::min(s["slab"], s["item_k"] * s["unroll"]) <=
+                        8192;
+               }},
+              {"load_x * load_y must equal group_m * group_n, unless both are 0",
+               [](const Setting& s) {
+                 return s["load_x"] + s["load_y"] == 0 ||
+                        s["load_x"] * s["load_y"] == group_size(s);
+               }},
+              {"warps of warp_n lanes along N, and the rest of 32 along M, must divide the "
+               "work-group",
+               warps_tile_group},
+              {"an item can stage at most 256 elements of a slab",
+               [](const Setting& s) { return staged_per_item(s) <= 256; }},
+          },
+      .footprint = footprint,
+      .schedule = schedule,
+      .untuned = untuned,
+  };
+}
+
+}  // namespace tilewright::kernels

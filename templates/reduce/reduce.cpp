@@ -1,0 +1,138 @@
+#include "templates/reduce/reduce.hpp"
+
+#include <algorithm>
+
+#include <tilewright/linalg.hpp>
+
+#include "templates/common/grid.hpp"
+#include "templates/common/shapes.hpp"
+#include "templates/common/split.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+/// What is reduced: one vector, each row, or each column.
+enum class Lines { vector, rows, columns };
+
+/// A count along the axis that holds the results, and along the one that is summed.
+int64_t& kept(Cut& cut, Lines lines) { return lines == Lines::columns ? cut.n : cut.m; }
+int64_t& summed(Cut& cut, Lines lines) { return lines == Lines::columns ? cut.m : cut.n; }
+
+int64_t results_per_item(const Setting& s, Lines lines) {
+  return lines == Lines::columns ? s["item_n"] * s["vector_width"] : s["item_m"];
+}
+
+Schedule schedule_strided(const Setting& s, Lines lines) {
+  const Sizes& sizes = s.problem.sizes;
+  Cut group{s["group_m"], s["group_n"]};
+  Cut tiles = count_tiles(s);
+  const int64_t bytes_per_way =
+      kept(tiles, lines) * kept(group, lines) * results_per_item(s, lines) * s.problem.value_bytes;
+  // A way that reads little costs more to merge than it saves.
+  Cut most = tiles;
+  summed(most, lines) = affordable_ways(ceil_div(summed(tiles, lines), 2), bytes_per_way);
+  Cut groups = count_groups(s, most, lines != Lines::columns);
+  const int64_t ways = summed(groups, lines);
+
+  Schedule schedule = split_schedule(
+      s, {kept(tiles, lines), ways, bytes_per_way},
+      {"reduce", groups.m * groups.n, group.m * group.n,
+       indices({sizes.m, sizes.n, kept(groups, lines), ways})},
+      {"combine", kept(tiles, lines), group.m * group.n, indices({sizes.m, sizes.n, ways})});
+  schedule.effort = grid_effort(s, tiles, groups, ways);
+  return schedule;
+}
+
+Variant strided(Lines lines) {
+  Variant variant = strided_variant(lines != Lines::vector);
+  variant.file = lines == Lines::columns ? "reduce/cols_strided.cl" : "reduce/rows_strided.cl";
+  variant.footprint = [lines](const Setting& s) {
+    const int64_t items = s["group_m"] * s["group_n"];
+    return Footprint{items, items * results_per_item(s, lines) * s.problem.value_bytes + 16};
+  };
+  variant.schedule = [lines](const Setting& s) { return schedule_strided(s, lines); };
+  variant.untuned = [lines](const DeviceInfo& device, const Problem& problem) {
+    const int64_t width = std::min<int64_t>(natural_width(device, problem), 4);
+    const int64_t packs = problem.sizes.n / width;
+    if (lines == Lines::vector)
+      return shrinking({{"vector_width", width}, {"group_n", 256}, {"item_n", 4}, {"fill", 4}});
+    if (lines == Lines::columns) {
+      const int64_t columns = packs <= 4 ? 4 : 16;
+      return shrinking({{"vector_width", width},
+                        {"group_m", 256 / columns},
+                        {"group_n", columns},
+                        {"item_m", 4},
+                        {"fill", 4}});
+    }
+    const int64_t team = packs <= 32 ? 4 : packs <= 1024 ? 32 : 256;
+    return shrinking(
+        {{"vector_width", width}, {"group_m", 256 / team}, {"group_n", team}, {"item_n", 4}});
+  };
+  return variant;
+}
+
+Schedule schedule_contiguous(const Setting& s, Lines lines) {
+  Cut size{s.problem.sizes.m, s.problem.sizes.n};
+  Cut groups = count_chunk_groups(s, lines != Lines::columns);
+  Cut chunk = chunk_size(s, groups);
+  const int64_t bytes_per_way = kept(size, lines) * s.problem.value_bytes;
+  const int64_t most_ways = affordable_ways(summed(size, lines), bytes_per_way);
+  // Whole packs, in case the sum runs along a row.
+  summed(chunk, lines) = round_up(
+      std::max(summed(chunk, lines), ceil_div(summed(size, lines), most_ways)), s["vector_width"]);
+  Cut chunks{ceil_div(size.m, chunk.m), ceil_div(size.n, chunk.n)};
+
+  Launch main{"reduce", groups.m * groups.n, s["group_m"] * s["group_n"],
+              indices({size.m, size.n, groups.n, chunk.m, chunk.n})};
+  Launch combine = main;
+  combine.kernel = "combine";
+  Schedule schedule =
+      split_schedule(s, {kept(chunks, lines), summed(chunks, lines), bytes_per_way}, main, combine);
+  schedule.effort = grid_effort(s, count_tiles(s), groups, summed(chunks, lines));
+  return schedule;
+}
+
+Variant contiguous(Lines lines) {
+  Variant variant = contiguous_variant(lines != Lines::vector);
+  variant.file =
+      lines == Lines::columns ? "reduce/cols_contiguous.cl" : "reduce/rows_contiguous.cl";
+  variant.schedule = [lines](const Setting& s) { return schedule_contiguous(s, lines); };
+  variant.untuned = [lines](const DeviceInfo& device, const Problem& problem) {
+    Parameters wanted{{"vector_width", natural_width(device, problem)}};
+    wanted[lines == Lines::vector ? "item_n" : "item_m"] = 4;
+    return std::vector{wanted};
+  };
+  return variant;
+}
+
+Template reduce(const std::string& name, Lines lines, Exercise exercise) {
+  const bool has_rows = lines != Lines::vector;
+  return {name,
+          has_rows ? "reduce_2d" : name,
+          has_rows ? std::vector<std::string>{"M", "N"} : std::vector<std::string>{"N"},
+          {strided(lines), contiguous(lines)},
+          [has_rows](const std::vector<int64_t>& values) {
+            return grid_from_positional(values, has_rows);
+          },
+          std::move(exercise)};
+}
+
+Array product(const Array& a, const Array& b) { return dot(a, b); }
+Array transposed_product(const Array& a, const Array& b) { return dot(a.T(), b); }
+
+}  // namespace
+
+Template reduce_1d() {
+  return reduce("reduce_1d", Lines::vector, {"N", "N", "", product, draw_vector});
+}
+
+Template reduce_2d_rows() {
+  return reduce("reduce_2d_rows", Lines::rows, {"MN", "N", "M", product, draw_matrix});
+}
+
+Template reduce_2d_cols() {
+  return reduce("reduce_2d_cols", Lines::columns,
+                {"MN", "M", "N", transposed_product, draw_matrix});
+}
+
+}  // namespace tilewright::kernels

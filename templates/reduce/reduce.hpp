@@ -1,0 +1,12 @@
+// Reductions: to a scalar, along the contiguous axis, and across it.
+#pragma once
+
+#include "templates/template.hpp"
+
+namespace tilewright::kernels {
+
+Template reduce_1d();
+Template reduce_2d_rows();
+Template reduce_2d_cols();
+
+}  // namespace tilewright::kernels

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <tilewright/error.hpp>
+
+#include "templates/elementwise/elementwise.hpp"
+#include "templates/gemm/gemm.hpp"
+#include "templates/reduce/reduce.hpp"
+#include "templates/render.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+template <class Named>
+const Named& find(const std::vector<Named>& list, std::string_view name, std::string_view what) {
+  for (const Named& each : list) {
+    if (each.name == name) return each;
+  }
+  std::vector<std::string_view> names;
+  names.reserve(list.size());
+  for (const Named& each : list) names.push_back(each.name);
+  throw ValueError(
+      fmt::format("unknown {} '{}'; choose from {}", what, name, fmt::join(names, ", ")));
+}
+
+std::vector<Template> declare_all() {
+  std::vector<Template> all{
+      elementwise_1d(), elementwise_2d(), reduce_1d(), reduce_2d_rows(), reduce_2d_cols(),
+      gemm("nn"),       gemm("nt"),       gemm("tn"),  gemm("tt"),
+  };
+  for (Template& each : all) each.fingerprint = kernel_fingerprint(each);
+  return all;
+}
+
+}  // namespace
+
+const std::vector<Template>& registry() {
+  // Never destroyed: a static object may compute while the process exits.
+  static const auto& all = *new std::vector<Template>(declare_all());
+  return all;
+}
+
+const Template& find_template(std::string_view name) { return find(registry(), name, "template"); }
+
+const Variant& Template::variant(std::string_view variant_name) const {
+  return find(variants, variant_name, "variant");
+}
+
+}  // namespace tilewright::kernels

@@ -1,0 +1,79 @@
+#include "templates/render.hpp"
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "codegen/fused.hpp"
+#include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "expression/elementwise.hpp"
+#include "templates/candidate.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+/// An embedded file, with its #include lines replaced by the files that they name.
+std::string expand(std::string_view path) {
+  constexpr std::string_view directive = "\n#include \"";
+  for (auto [name, text] : core::kernel_files()) {
+    if (name != path) continue;
+    std::string result;
+    for (size_t at = 0; (at = text.find(directive)) != std::string_view::npos;) {
+      const size_t start = at + directive.size();
+      const size_t end = text.find('"', start);
+      result.append(text.substr(0, at + 1)).append(expand(text.substr(start, end - start)));
+      text.remove_prefix(end + 1);
+    }
+    return result.append(text);
+  }
+  throw Error(fmt::format("the kernel file {} is not embedded in the library", path));
+}
+
+}  // namespace
+
+Problem problem_of(const planner::Step& step) {
+  const bool with_position = step.reduction && step.reduction->finds_position;
+  const auto bytes = static_cast<int64_t>(size_of(expression::working_dtype(step.value_dtype)));
+  return {step.sizes, step.dtype, with_position ? 16 : bytes};
+}
+
+Program render(const planner::Step& step, const Candidate& candidate, const DeviceInfo& device) {
+  const Template& owner = find_template(step.template_name);
+  const Variant& variant = owner.variant(candidate.variant);
+  const codegen::Fused fused =
+      codegen::generate(step, {candidate.parameters.at("vector_width"), variant.for_cpu});
+
+  std::string source = fmt::format(
+      "// {}, variant {}\n#define HAS_FMA {:d}\n#define HAS_PTX {:d}\n#define GROUPS_SHARE_RESULTS "
+      "{:d}\n",
+      owner.name, variant.name, device.has_fma, device.has_ptx, device.groups_share_results);
+  for (const Parameter& parameter : variant.parameters) {
+    if (!parameter.compiled) continue;
+    source += fmt::format("#define {} {}\n", core::upper_case(parameter.name),
+                          candidate.parameters.at(parameter.name));
+  }
+  source += "\n" + fused.source + "\n" + expand(variant.file);
+
+  Program program{std::move(source), schedule(owner, candidate, device, problem_of(step)),
+                  fused.index_bytes};
+  for (Launch& launch : program.schedule.launches) {
+    launch.arguments.insert(launch.arguments.begin(), fused.arguments.begin(),
+                            fused.arguments.end());
+  }
+  return program;
+}
+
+std::string kernel_fingerprint(const Template& owner) {
+  std::string code;
+  for (const Variant& variant : owner.variants) {
+    for (const std::string& line : core::split(expand(variant.file), '\n')) {
+      // Comments and spacing do not change a kernel.
+      for (const char c : std::string_view(line).substr(0, line.find("//"))) {
+        if (c != ' ' && c != '\\') code += c;
+      }
+    }
+  }
+  return core::fingerprint(code);
+}
+
+}  // namespace tilewright::kernels

@@ -1,0 +1,26 @@
+// From a step and a candidate to a whole program and its launches.
+#pragma once
+
+#include <string>
+
+#include "planner/plan.hpp"
+#include "templates/template.hpp"
+
+namespace tilewright::kernels {
+
+struct Program {
+  std::string source;
+  /// Each launch has all its arguments.
+  Schedule schedule;
+  size_t index_bytes = 4;
+};
+
+Problem problem_of(const planner::Step& step);
+
+/// The candidate must be valid.
+Program render(const planner::Step& step, const Candidate& candidate, const DeviceInfo& device);
+
+/// See Template::fingerprint.
+std::string kernel_fingerprint(const Template& owner);
+
+}  // namespace tilewright::kernels

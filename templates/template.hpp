@@ -1,0 +1,32 @@
+// Templates, and the registry of them all.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "templates/exercise.hpp"
+#include "templates/variant.hpp"
+
+namespace tilewright::kernels {
+
+struct Template {
+  std::string name;
+  std::string family;
+  /// Which of Sizes it uses.
+  std::vector<std::string> sizes;
+  std::vector<Variant> variants;
+  /// Names ISAAC's positional parameters. Throws ValueError if there are too few or too many.
+  std::function<Candidate(const std::vector<int64_t>&)> from_positional;
+  Exercise exercise;
+  /// Changes whenever the text of one of its kernels does. The registry fills it in.
+  std::string fingerprint{};
+
+  /// Throws ValueError.
+  const Variant& variant(std::string_view variant_name) const;
+};
+
+const std::vector<Template>& registry();
+/// Throws ValueError.
+const Template& find_template(std::string_view name);
+
+}  // namespace tilewright::kernels
