@@ -49,9 +49,11 @@ std::shared_ptr<ContextState> find_state(cl_context context, cl_command_queue qu
 std::shared_ptr<ContextState> make_state(const cl::Context& context, const Device& device,
                                          std::unique_ptr<QueueState> queue) {
   // A forked child must not call the driver, even to let go.
-  std::shared_ptr<ContextState> state(new ContextState(context, device), [](ContextState* dead) {
+  const auto destroy = [](ContextState* dead) {
     if (!driver::is_forked()) delete dead;
-  });
+  };
+  std::shared_ptr<ContextState> state(new ContextState(context, device, driver::describe(device)),
+                                      destroy);
   const std::lock_guard lock(known().mutex);
   std::erase_if(known().items, [](const Known::Item& item) { return item.state.expired(); });
   known().items.push_back({context(), queue->commands.native(), state});
@@ -67,10 +69,11 @@ std::unique_ptr<QueueState> make_queue(const cl::Context& context, const Device&
 
 }  // namespace
 
-ContextState::ContextState(const cl::Context& shared, const Device& chosen)
+ContextState::ContextState(const cl::Context& shared, const Device& chosen,
+                           core::DeviceInfo described)
     : context(shared),
       device(chosen),
-      info(driver::describe(chosen)),
+      info(std::move(described)),
       pool(shared(), info),
       programs(shared, cl::Device(chosen.native(), true), info),
       profiles(info) {}

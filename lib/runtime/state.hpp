@@ -33,7 +33,8 @@ struct QueueState {
 };
 
 struct ContextState {
-  ContextState(const cl::Context& shared, const Device& chosen);
+  /// `described` is all that the context believes of the device.
+  ContextState(const cl::Context& shared, const Device& chosen, core::DeviceInfo described);
 
   /// Makes every queue choose its parameters afresh.
   void forget_plans();

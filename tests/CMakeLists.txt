@@ -1,0 +1,50 @@
+find_package(GTest)
+if(NOT TARGET GTest::gtest)
+  message(STATUS "The tests are off: GoogleTest (libgtest-dev) was not found")
+  return()
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tuner/[^/]*$")
+add_executable(tilewright-tests ${test_sources})
+target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals GTest::gtest)
+# The time goes to the device's compiler, so more optimization would only slow the build.
+target_compile_options(tilewright-tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# A copy on another machine finds the library beside it.
+set_target_properties(tilewright-tests PROPERTIES BUILD_RPATH "$ORIGIN")
+
+# Tests run in groups, since those in one process share compiled kernels. ctest starts the groups
+# of highest cost first.
+function(add_group name cost filter)
+  add_test(NAME ${name} COMMAND tilewright-tests --gtest_brief=1 "--gtest_filter=${filter}")
+  set_tests_properties(${name} PROPERTIES COST ${cost} TIMEOUT 1200 ENVIRONMENT "${ARGN}")
+endfunction()
+
+add_group(sweep-gemm 90 "Sweep/*gemm*")
+add_group(sweep-memory 60 "Sweep/*-*gemm*")
+add_group(processes 30 "*Process.*")
+add_group(library 80 "-Sweep/*:*Process.*")
+
+find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(OCLGRIND_ICD)
+  set(vendors "${CMAKE_CURRENT_BINARY_DIR}/oclgrind")
+  file(WRITE "${vendors}/oclgrind.icd" "${OCLGRIND_ICD}\n")
+  # Oclgrind only logs what it finds; tests/support/main.cpp fails the test that was running.
+  function(add_oclgrind_group name cost filter)
+    add_group(${name} ${cost} "${filter}" "OCL_ICD_VENDORS=${vendors}" TILEWRIGHT_DEVICE=Oclgrind
+              OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1
+              "OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.log" ${ARGN})
+  endfunction()
+  add_oclgrind_group(oclgrind-gemm 70 "Sweep/*gemm*")
+  add_oclgrind_group(oclgrind-memory 50 "Sweep/*-*gemm*")
+  add_oclgrind_group(oclgrind-64-items 20 "Sweep/*Untuned*"
+                     OCLGRIND_MAX_WGSIZE=64 OCLGRIND_LOCAL_MEM_SIZE=4096)
+  add_oclgrind_group(oclgrind-1-item 10 "Sweep/*Untuned*"
+                     OCLGRIND_MAX_WGSIZE=1 OCLGRIND_LOCAL_MEM_SIZE=1024)
+else()
+  message(STATUS "The checks for races and bad accesses are off: Oclgrind was not found")
+endif()
+
+if(TARGET tune AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt")
+  add_subdirectory(tuner)
+endif()

@@ -1,0 +1,55 @@
+// Runs the tests apart from the user's profiles and caches.
+//
+//   TILEWRIGHT_DEVICE        picks the device, as it does for any program
+//   TILEWRIGHT_TEST_ROUNDS   above 1, makes a long run; GTEST_TOTAL_SHARDS spreads it over cores
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "tests/support/support.hpp"
+
+namespace tilewright::test {
+namespace {
+
+/// Oclgrind reports races and bad accesses only in its log. This fails the test that caused them.
+class OclgrindWatch : public testing::EmptyTestEventListener {
+ public:
+  explicit OclgrindWatch(std::string log) : log_(std::move(log)) { std::remove(log_.c_str()); }
+
+  void OnTestEnd(const testing::TestInfo&) override {
+    const std::string text = read_text(log_);
+    if (text.size() > seen_) ADD_FAILURE() << "Oclgrind reports:\n" << text.substr(seen_, 3000);
+    seen_ = text.size();
+  }
+
+ private:
+  std::string log_;
+  size_t seen_ = 0;
+};
+
+int run_isolated() {
+  const Folder home;
+  setenv("XDG_DATA_HOME", home.path("data").c_str(), 1);
+  setenv("XDG_CACHE_HOME", home.path("cache").c_str(), 1);
+  // Fetching a binary to store makes PoCL compile twice.
+  setenv("TILEWRIGHT_DISK_CACHE", "0", 1);
+  for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
+    unsetenv(name);
+  if (const std::string log = core::environment("OCLGRIND_LOG"); !log.empty())
+    testing::UnitTest::GetInstance()->listeners().Append(new OclgrindWatch(log));
+  if (!testing::GTEST_FLAG(list_tests) && !devices().empty())
+    std::printf("Device: %s\n", default_device().name().c_str());
+  return RUN_ALL_TESTS();
+}
+
+}  // namespace
+}  // namespace tilewright::test
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (!tilewright::test::is_child()) return tilewright::test::run_isolated();
+  alarm(600);  // A child that hangs fails its test.
+  return RUN_ALL_TESTS();
+}

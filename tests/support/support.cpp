@@ -1,0 +1,167 @@
+#include "tests/support/support.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+#include "core/element.hpp"
+#include "core/text.hpp"
+#include "driver/devices.hpp"
+#include "runtime/access.hpp"
+#include "runtime/state.hpp"
+
+namespace tilewright::test {
+
+namespace fs = std::filesystem;
+
+int rounds() {
+  return std::max<int>(core::parse_integer(core::environment("TILEWRIGHT_TEST_ROUNDS")).value_or(1),
+                       1);
+}
+
+const core::DeviceInfo& device_info() {
+  static const core::DeviceInfo info = driver::describe(default_device());
+  return info;
+}
+
+bool is_simulated() { return device_info().name.starts_with("Oclgrind"); }
+
+Context new_context(const core::DeviceInfo& info) {
+  // One OpenCL context serves all, since a GPU takes long to make one.
+  static const auto& owner = *new Context(default_device());
+  const cl::Context shared(owner.native(), true);
+  const auto state = std::make_shared<detail::ContextState>(shared, owner.device(), info);
+  state->queues.push_back(std::make_unique<detail::QueueState>(
+      shared, cl::Device(owner.device().native(), true), false));
+  Context context = detail::Access::make_context(state);
+  context.search_profiles(false);
+  return context;
+}
+
+const Context& shared_context() {
+  static const auto& context = *new Context(new_context());
+  return context;
+}
+
+Array upload(const Values& values, const Shape& shape, DType dtype, const Context& context) {
+  const size_t bytes = size_of(dtype);
+  std::vector<char> stored(values.size() * bytes);
+  for (size_t at = 0; at < values.size(); ++at)
+    core::store_element(dtype, values[at], &stored[at * bytes]);
+  return array(stored.data(), values.size(), shape.empty() ? Shape{std::ssize(values)} : shape,
+               dtype, context);
+}
+
+Array counting(const Shape& shape, const Context& context) {
+  Values values(core::count(shape));
+  std::iota(values.begin(), values.end(), 0);
+  return upload(values, shape, float32, context);
+}
+
+AssertionResult contains(const std::string& text, const std::vector<std::string>& parts) {
+  for (const std::string& part : parts) {
+    if (text.find(part) == std::string::npos)
+      return testing::AssertionFailure() << "'" << part << "' is not in: " << text;
+  }
+  return testing::AssertionSuccess() << "it is in: " << text;
+}
+
+Folder::Folder() {
+  std::string pattern = fs::temp_directory_path() / "tilewright-test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  root_ = pattern;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  fs::remove_all(root_, ignored);
+}
+
+std::string Folder::write(const std::string& name, const std::string& text) const {
+  fs::create_directories((root_ / name).parent_path());
+  std::ofstream(root_ / name, std::ios::binary) << text;
+  return path(name);
+}
+
+std::vector<std::string> Folder::files() const {
+  std::vector<std::string> paths;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_)) {
+    if (entry.is_regular_file()) paths.push_back(entry.path());
+  }
+  return paths;
+}
+
+std::string read_text(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+Variable::Variable(std::string name, const std::string& value) : name_(std::move(name)) {
+  if (const char* const before = std::getenv(name_.c_str())) before_ = before;
+  setenv(name_.c_str(), value.c_str(), 1);
+}
+
+Variable::~Variable() {
+  if (before_) {
+    setenv(name_.c_str(), before_->c_str(), 1);
+  } else {
+    unsetenv(name_.c_str());
+  }
+}
+
+std::string printed_by(const std::function<void()>& call) {
+  testing::internal::CaptureStderr();
+  try {
+    call();
+  } catch (...) {
+    testing::internal::GetCapturedStderr();
+    throw;
+  }
+  return testing::internal::GetCapturedStderr();
+}
+
+Child::Child(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> settings{"TILEWRIGHT_TEST_CHILD=1"};
+  for (const auto& [name, value] : variables) settings.emplace_back(name).append("=").append(value);
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string name = core::split(*each, '=').front();
+    // Sharding would pass over the child's one test.
+    if (!name.starts_with("GTEST_") && !variables.contains(name)) settings.emplace_back(*each);
+  }
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  std::vector<std::string> arguments{
+      fs::read_symlink("/proc/self/exe"),
+      std::string("--gtest_filter=") + test.test_suite_name() + "." + test.name()};
+  const auto pointers = [](std::vector<std::string>& texts) {
+    std::vector<char*> list(texts.size() + 1);
+    for (size_t at = 0; at < texts.size(); ++at) list[at] = texts[at].data();
+    return list;
+  };
+
+  const std::string output_path = folder_.path("output");
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, 1, output_path.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, 1, 2);
+  const int failed = posix_spawn(&process_, arguments[0].c_str(), &actions, nullptr,
+                                 pointers(arguments).data(), pointers(settings).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (failed != 0) throw std::runtime_error("cannot start " + arguments[0]);
+}
+
+AssertionResult Child::passes() {
+  int status = -1;
+  waitpid(process_, &status, 0);
+  if (status != 0) return testing::AssertionFailure() << "status " << status << ":\n" << output();
+  return contains(output(), {"[  PASSED  ] 1 test"});
+}
+
+bool is_child() { return !core::environment("TILEWRIGHT_TEST_CHILD").empty(); }
+
+}  // namespace tilewright::test
