@@ -12,6 +12,7 @@ option(TILEWRIGHT_TUNER "Build the tune program" ON)
 option(TILEWRIGHT_TESTS "Build the tests" ${top_level})
 option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level})
 option(TILEWRIGHT_EXAMPLES "Build the examples" ${top_level})
+option(TILEWRIGHT_PYTHON "Build the Python package" OFF)
 option(TILEWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -67,5 +68,9 @@ foreach(part IN ITEMS tuner tests bench examples)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(TILEWRIGHT_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
 
 include(cmake/install.cmake)

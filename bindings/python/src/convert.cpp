@@ -1,0 +1,165 @@
+#include "convert.hpp"
+
+#include <array>
+#include <string_view>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+namespace tilewright::python {
+namespace {
+
+constexpr size_t dtype_count = static_cast<size_t>(float64) + 1;
+
+nb::object or_none(const Array* array) {
+  return array != nullptr ? nb::cast(*array, nb::rv_policy::copy) : nb::none();
+}
+
+/// The members of `tilewright.DType`, by value. They live as long as the interpreter.
+const std::array<nb::handle, dtype_count>& dtype_objects() {
+  static std::array<nb::handle, dtype_count> objects;
+  for (size_t at = 0; !objects.back().is_valid(); ++at) {
+    const std::string_view name = name_of(static_cast<DType>(at));
+    objects[at] = helper("as_dtype")(nb::str(name.data(), name.size())).release();
+  }
+  return objects;
+}
+
+/// With no `overflow` error, a huge integer is clipped.
+std::int64_t to_integer(nb::handle object, PyObject* overflow) {
+  const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), overflow);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return value;
+}
+
+Index to_index(nb::handle item) {
+  if (item.is_none()) return NewAxis{};
+  if (item.ptr() == Py_Ellipsis) return Ellipsis{};
+  if (PySlice_Check(item.ptr())) {
+    const auto bound = [](nb::handle value) {
+      return value.is_none() ? std::nullopt : std::optional(to_integer(value, nullptr));
+    };
+    const auto* slice = reinterpret_cast<PySliceObject*>(item.ptr());
+    return Slice{bound(slice->start), bound(slice->stop), bound(slice->step).value_or(1)};
+  }
+  if (PyLong_CheckExact(item.ptr())) return to_integer(item, PyExc_IndexError);
+  return to_integer(helper("position")(item), PyExc_IndexError);
+}
+
+/// Nothing unless the object is exactly a bool, an int or a float: NumPy's float64 derives from
+/// one.
+std::optional<Scalar> weak_scalar(nb::handle object, std::optional<DType> meets) {
+  PyObject* number = object.ptr();
+  if (PyFloat_CheckExact(number)) return Scalar(PyFloat_AS_DOUBLE(number));
+  if (PyBool_Check(number)) return Scalar(number == Py_True);
+  if (!PyLong_CheckExact(number)) return std::nullopt;
+  if (std::int64_t value = 0; nb::try_cast(object, value)) return Scalar(value);
+  if (std::uint64_t value = 0; nb::try_cast(object, value)) return Scalar(value);
+  if (meets && is_floating(*meets)) return Scalar(static_cast<double>(nb::float_(object)));
+  throw OverflowError(fmt::format("{} is out of range for {}", nb::str(object).c_str(),
+                                  name_of(meets.value_or(int64))));
+}
+
+/// From the helpers' pair of a Python number and its dtype, if it has one.
+Scalar typed_scalar(nb::handle pair, std::optional<DType> meets) {
+  const auto dtype = to_optional_dtype(pair[1]);
+  return std::visit([&](auto value) { return Scalar(value, dtype); },
+                    weak_scalar(pair[0], meets).value().value());
+}
+
+std::optional<Operand> read_operand(nb::handle object, const Array* beside, const char* fallback) {
+  if (const Array* array = as_array(object)) return *array;
+  const auto meets = beside != nullptr ? std::optional(beside->dtype()) : std::nullopt;
+  if (const auto scalar = weak_scalar(object, meets)) return *scalar;
+  const nb::object read = helper(fallback)(object, or_none(beside));
+  if (read.is_none()) return std::nullopt;
+  if (const Array* array = as_array(read)) return *array;
+  return typed_scalar(read, meets);
+}
+
+}  // namespace
+
+nb::object helper(const char* name) {
+  return nb::module_::import_("tilewright._convert").attr(name);
+}
+
+Array* as_array(nb::handle object) {
+  static const nb::handle type = nb::type<Array>();
+  return object.type().is(type) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
+const Array* first_array(std::initializer_list<nb::handle> objects) {
+  for (const nb::handle object : objects) {
+    if (const Array* array = as_array(object)) return array;
+  }
+  return nullptr;
+}
+
+DType to_dtype(nb::handle object) {
+  for (size_t at = 0; at < dtype_count; ++at) {
+    if (dtype_objects()[at].is(object)) return static_cast<DType>(at);
+  }
+  return to_dtype(helper("as_dtype")(object));
+}
+
+std::optional<DType> to_optional_dtype(nb::handle object) {
+  return object.is_none() ? std::nullopt : std::optional(to_dtype(object));
+}
+
+nb::object from_dtype(DType dtype) {
+  return nb::borrow(dtype_objects()[static_cast<size_t>(dtype)]);
+}
+
+Dims to_dims(nb::handle object) {
+  const bool is_list = PyTuple_Check(object.ptr()) ||
+                       (!PyLong_Check(object.ptr()) && nb::len_hint(object) > 0) ||
+                       PyList_Check(object.ptr());
+  if (!is_list) return {to_integer(object, PyExc_ValueError)};
+  Dims dims;
+  for (const nb::handle item : object) dims.push_back(to_integer(item, PyExc_ValueError));
+  return dims;
+}
+
+nb::object from_dims(const Dims& dims) {
+  nb::list items;
+  for (const std::int64_t each : dims) items.append(each);
+  return nb::tuple(items);
+}
+
+Axes to_axes(nb::handle object) { return object.is_none() ? Axes() : Axes(to_dims(object)); }
+
+std::vector<Index> to_indices(nb::handle key) {
+  if (!PyTuple_Check(key.ptr())) return {to_index(key)};
+  std::vector<Index> indices;
+  for (const nb::handle item : nb::borrow<nb::tuple>(key)) indices.push_back(to_index(item));
+  return indices;
+}
+
+Scalar to_scalar(nb::handle object, std::optional<DType> meets) {
+  if (const auto scalar = weak_scalar(object, meets)) return *scalar;
+  return typed_scalar(helper("scalar")(object), meets);
+}
+
+nb::object from_scalar(const Scalar& scalar) {
+  return std::visit([](auto value) { return nb::cast(value); }, scalar.value());
+}
+
+Array to_array(nb::handle object, const Array* beside) {
+  if (const Array* array = as_array(object)) return *array;
+  return nb::cast<Array>(helper("array_beside")(object, or_none(beside)));
+}
+
+std::optional<Operand> try_operand(nb::handle object, const Array* beside) {
+  return read_operand(object, beside, "operand");
+}
+
+Operand to_operand(nb::handle object, const Array* beside) {
+  if (auto operand = try_operand(object, beside)) return std::move(*operand);
+  return to_array(object, beside);
+}
+
+Operand to_stored(nb::handle object, const Array& target) {
+  return read_operand(object, &target, "stored").value();
+}
+
+}  // namespace tilewright::python

@@ -1,0 +1,124 @@
+// Deciding when expressions run, seeing how, and the templates that run them.
+#include <fmt/core.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <tilewright/tilewright.hpp>
+
+#include "convert.hpp"
+#include "gil.hpp"
+
+namespace tilewright::python {
+namespace {
+
+using namespace nb::literals;
+
+/// `enqueue` and `explain`, for a statement or for an expression.
+template <class Work>
+void bind_launching(nb::module_& module) {
+  module.def(
+      "enqueue",
+      [](const Work& work, std::optional<Queue> queue, std::vector<Event> wait_for) {
+        Enqueued done = released([&] {
+          return enqueue(work, {std::move(queue), std::move(wait_for)});
+        });
+        return nb::make_tuple(std::move(done.result), std::move(done.events));
+      },
+      "expression"_a, "queue"_a = nb::none(), "wait_for"_a = nb::tuple(),
+      "Launches a statement, or an expression into a new array. Returns the result, and an event "
+      "for each kernel.");
+  module.def(
+      "explain",
+      [](const Work& work, const std::optional<Queue>& queue) { return explain(work, queue); },
+      "expression"_a, "queue"_a = nb::none(), Releases(),
+      "The steps that `enqueue` would run. Compiles and runs nothing.");
+}
+
+void bind_steps(nb::module_& module) {
+  nb::class_<StepInfo>(module, "Step", "One use of a template.")
+      .def_ro("template", &StepInfo::template_name)
+      .def_prop_ro("dtype", [](const StepInfo& self) { return from_dtype(self.dtype); })
+      .def_ro("sizes", &StepInfo::sizes)
+      .def_prop_ro("variant", [](const StepInfo& self) { return self.candidate.variant; })
+      .def_prop_ro("parameters", [](const StepInfo& self) { return self.candidate.parameters; })
+      .def_ro("origin", &StepInfo::origin, "Where the parameters came from.")
+      .def_ro("source", &StepInfo::source, "The OpenCL C program.")
+      .def_ro("launches", &StepInfo::launches)
+      .def_ro("workspace_bytes", &StepInfo::workspace_bytes)
+      .def("__repr__", [](const StepInfo& self) {
+        return fmt::format("<Step {} {}: {} ({})>", self.template_name, name_of(self.dtype),
+                           to_string(self.candidate), self.origin);
+      });
+}
+
+/// Each template's name, family, sizes and variants, as plain data for `tilewright.templates`.
+nb::list describe_templates() {
+  nb::list all;
+  for (const TemplateInfo& info : templates()) {
+    nb::dict variants;
+    for (const VariantInfo& variant : info.variants) {
+      nb::list parameters;
+      for (const ParameterInfo& each : variant.parameters) {
+        parameters.append(nb::make_tuple(each.name, each.meaning, each.default_value, each.minimum,
+                                         each.maximum));
+      }
+      variants[variant.name.c_str()] = parameters;
+    }
+    all.append(nb::make_tuple(info.name, info.family, info.sizes, variants));
+  }
+  return all;
+}
+
+void bind_templates(nb::module_& module) {
+  module.def("_templates", describe_templates);
+  module.def("_named_candidate",
+             [](std::string_view name, const std::string& variant, const Parameters& parameters) {
+               const Candidate candidate = make_candidate(name, {variant, parameters});
+               return nb::make_tuple(candidate.variant, candidate.parameters);
+             });
+  module.def("_positional_candidate",
+             [](std::string_view name, const std::vector<std::int64_t>& values) {
+               const Candidate candidate = make_positional_candidate(name, values);
+               return nb::make_tuple(candidate.variant, candidate.parameters);
+             });
+}
+
+}  // namespace
+
+void bind_execution(nb::module_& module) {
+  nb::class_<Statement>(module, "Statement", "An assignment that `enqueue` can run many times.")
+      .def_prop_ro("target", [](const Statement& self) { return self.target(); });
+  module.def(
+      "assign",
+      [](const Array& target, nb::handle object) {
+        Operand value = to_stored(object, target);
+        return released([&] { return assign(target, std::move(value)); });
+      },
+      "target"_a, "expression"_a,
+      "Records `target[...] = expression`. Each `enqueue` of it reads the operands afresh.");
+  module.def(
+      "evaluate",
+      [](const nb::args& objects) {
+        std::vector<Array> arrays;
+        if (!nb::try_cast(objects, arrays))
+          throw TypeError("evaluate: each argument must be an Array");
+        released([&] { evaluate(arrays); });
+      },
+      "Launches whichever of these arrays are pending. They keep their values from then on.");
+  bind_steps(module);
+  bind_launching<Statement>(module);
+  bind_launching<Array>(module);
+  bind_templates(module);
+
+  // What bench/python_bench.py measures the same loop in Python against.
+  module.def(
+      "_repeat_update",
+      [](const Array& y, double scale, const Array& x, int count) {
+        for (int done = 0; done < count; ++done) y += scale * x;
+      },
+      Releases());
+}
+
+}  // namespace tilewright::python

@@ -1,0 +1,83 @@
+"""The less common kinds of argument, which the extension module hands over to be read."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._core import Array, where
+from ._dtypes import DType
+from ._dtypes import as_dtype as as_dtype
+from ._host import array, asarray
+
+# A Python number, with its dtype if it is strong.
+Number: TypeAlias = tuple[bool | int | float, DType | None]
+
+
+def scalar(obj: Any) -> Number:
+    """A number that is not exactly one of Python's."""
+    if isinstance(obj, (np.generic, np.ndarray, Array)) and obj.ndim == 0:
+        dtype = as_dtype(obj.dtype)
+        return (float(obj) if dtype.kind == "f" else obj.item()), dtype
+    if isinstance(obj, numbers.Integral):
+        return int(obj), None
+    if isinstance(obj, numbers.Real):
+        return float(obj), None
+    raise TypeError(f"expected a real number, not {type(obj).__name__}")
+
+
+def array_beside(obj: Any, beside: Array | None) -> Array:
+    """Host data in the context of the array that it meets."""
+    if beside is None:
+        return array(obj)
+    # Python's floats would lose digits on their way through float32.
+    exact = beside.dtype is DType.float64 and np.asarray(obj).dtype == np.float64
+    return array(obj, DType.float64 if exact else None, beside.context)
+
+
+def operand(obj: Any, beside: Array | None) -> Array | Number | None:
+    """An operator's other operand; None for a type that may know better what to do."""
+    if _is_number(obj):
+        return scalar(obj)
+    if isinstance(obj, (np.ndarray, list, tuple, range)):
+        return array_beside(obj, beside)
+    return None
+
+
+def stored(obj: Any, target: Array) -> Array | Number:
+    """The value of `target[...] = obj`."""
+    if obj is None:
+        raise TypeError("None cannot be stored in an array")
+    return scalar(obj) if _is_number(obj) else array(obj, target.dtype, target.context)
+
+
+def position(obj: Any) -> int:
+    """An index that is not exactly an int."""
+    if not isinstance(obj, (bool, np.bool_)):
+        try:
+            return operator.index(obj)
+        except TypeError:
+            pass
+    raise IndexError(
+        f"only integers, slices, ... and None are valid indices, not {type(obj).__name__}"
+    )
+
+
+def put_where(target: Array, mask: Array, value: Any) -> None:
+    """`target[mask] = value`, for a single value."""
+    if mask.shape != target.shape[: mask.ndim]:
+        raise IndexError(f"a mask of shape {mask.shape} does not match shape {target.shape}")
+    value = asarray(value, target.dtype, target.context)
+    if value.size != 1:
+        raise ValueError(f"a mask takes a single value, not shape {value.shape}; use where")
+    spread = mask.reshape(mask.shape + (1,) * (target.ndim - mask.ndim))
+    target[...] = where(spread, value.reshape(()), target)
+
+
+def _is_number(obj: Any) -> bool:
+    return isinstance(obj, (np.generic, numbers.Number)) or (
+        isinstance(obj, np.ndarray) and obj.ndim == 0
+    )

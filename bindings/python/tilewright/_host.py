@@ -1,0 +1,71 @@
+"""Copies between the host and the device."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ._core import Array, Context, empty
+from ._dtypes import DType, DTypeLike, as_dtype, numpy_dtype
+
+
+def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
+    """A new array with the values of a number, nested lists, a NumPy array or another array.
+
+    Python's floats become float32; NumPy's arrays and scalars keep their dtype.
+    """
+    wanted = None if dtype is None else as_dtype(dtype)
+    if isinstance(obj, Array):
+        wanted = wanted or obj.dtype
+        if context is None or context == obj.context:
+            return obj.astype(wanted).copy()
+    if wanted is DType.bfloat16 and numpy_dtype(wanted) is None:
+        return array(obj, DType.float32, context).astype(wanted).copy()
+
+    if wanted is None:
+        obj, wanted = _with_natural_dtype(obj)
+    host = np.asarray(obj, dtype=wanted.dtype, order="C")
+    result = empty(host.shape, wanted, context)
+    result._write(_bytes_of(host))
+    return result
+
+
+def asarray(obj: Any, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
+    """`obj` itself if it is an array of this dtype and context; else as `array`."""
+    if isinstance(obj, Array) and context in (None, obj.context):
+        return obj if dtype is None or obj.dtype is as_dtype(dtype) else obj.astype(dtype)
+    return array(obj, dtype, context)
+
+
+def to_numpy(source: Array) -> npt.NDArray[Any]:
+    """Waits, and copies the elements into a new NumPy array.
+
+    Without ml_dtypes, bfloat16 comes back as float32, which holds it exactly.
+    """
+    dtype = numpy_dtype(source.dtype)
+    if dtype is None:
+        return to_numpy(source.astype(DType.float32))
+    host = np.empty(source.shape, dtype)
+    source._read(_bytes_of(host))
+    return host
+
+
+def _bytes_of(host: npt.NDArray[Any]) -> npt.NDArray[np.uint8]:
+    return host.reshape(-1).view(np.uint8)
+
+
+def _with_natural_dtype(obj: Any) -> tuple[npt.NDArray[Any], DType]:
+    host = np.asarray(obj)
+    if host.dtype == object and host.size > 0 and all(type(each) is int for each in host.flat):
+        raise OverflowError(f"{max(host.flat, key=abs)} is out of range for int64 and uint64")
+    dtype = as_dtype(host.dtype)
+    return host, DType.float32 if dtype is DType.float64 and not _has_float64(obj) else dtype
+
+
+def _has_float64(obj: Any) -> bool:
+    """Whether float64 was asked for: Python's own floats do not ask."""
+    if isinstance(obj, (list, tuple)):
+        return any(_has_float64(each) for each in obj if type(each) is not float)
+    return type(obj) is not float and bool(np.asarray(obj).dtype.str[1:] == "f8")

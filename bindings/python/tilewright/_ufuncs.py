@@ -1,0 +1,40 @@
+"""NumPy's ufuncs on our arrays: `np.exp(a)` and `ndarray + a` stay on the device."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._core import Array
+
+# Some ufuncs go by two names, so they are looked up as objects.
+_COUNTERPARTS = {
+    getattr(np, name): getattr(_core, name)
+    for name in (*_core._elementwise_functions(), "matmul")
+    if hasattr(np, name)
+}
+
+
+def apply_ufunc(_: Array, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+    """What has no counterpart here is computed by NumPy, on copies."""
+    if method == "__call__" and not options and ufunc in _COUNTERPARTS:
+        return _COUNTERPARTS[ufunc](*inputs)
+    if method == "at" and isinstance(inputs[0], Array):
+        return NotImplemented
+    outputs = options.pop("out", ())
+    options = {name: _on_host(value) for name, value in options.items()}
+    if not outputs:
+        return getattr(ufunc, method)(*map(_on_host, inputs), **options)
+
+    copies = tuple(map(_on_host, outputs))
+    result = getattr(ufunc, method)(*map(_on_host, inputs), out=copies, **options)
+    for output, copy in zip(outputs, copies, strict=True):
+        if isinstance(output, Array):
+            output[...] = copy
+    return outputs[0] if len(outputs) == 1 else result
+
+
+def _on_host(value: Any) -> Any:
+    return value.numpy() if isinstance(value, Array) else value
