@@ -1,0 +1,42 @@
+"""The examples give NumPy's results, in flat memory, and soon stop compiling."""
+
+import runpy
+from itertools import islice
+
+import numpy as np
+
+import tilewright as tw
+from support import ROOT
+
+
+def load(name):
+    return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
+
+
+def run_steadily(steps, count):
+    results, history = [], []
+    for result in islice(steps, count):
+        results.append(result)
+        now = tw.default_context().statistics()
+        history.append((now.compiles + now.cache_loads, now.bytes_in_use + now.bytes_pooled))
+    assert set(history[4:]) == {history[4]}
+    return results
+
+
+def test_conjugate_gradient():
+    example = load("conjugate_gradient")
+    problem = example["make_problem"](200)
+    ours = run_steadily(example["iterate"](tw, *problem), 60)
+    theirs = list(islice(example["iterate"](np, *problem), 60))
+    np.testing.assert_allclose([r for _, r in ours[:10]], [r for _, r in theirs[:10]], 1e-3)
+    np.testing.assert_allclose(ours[-1][0].numpy(), theirs[-1][0], atol=1e-3)
+
+
+def test_training():
+    example = load("train_network")
+    data = example["make_spirals"](4 * example["BATCH"])
+    ours = run_steadily(example["train"](tw, *data), 300)
+    theirs = list(islice(example["train"](np, *data), 300))
+    np.testing.assert_allclose(ours[:20], theirs[:20], atol=1e-2)
+    np.testing.assert_allclose(ours[-1], theirs[-1], atol=5e-2)
+    assert ours[-1][1] > 0.9
