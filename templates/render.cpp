@@ -29,6 +29,12 @@ std::string expand(std::string_view path) {
   throw Error(fmt::format("the kernel file {} is not embedded in the library", path));
 }
 
+/// 90 for sm_90; 0 where there is no inline PTX.
+int64_t ptx_architecture(const DeviceInfo& device) {
+  if (!device.has_ptx || !device.identity.architecture.starts_with("sm-")) return 0;
+  return core::parse_integer(device.identity.architecture.substr(3)).value_or(0);
+}
+
 }  // namespace
 
 Problem problem_of(const planner::Step& step) {
@@ -44,9 +50,11 @@ Program render(const planner::Step& step, const Candidate& candidate, const Devi
       codegen::generate(step, {candidate.parameters.at("vector_width"), variant.for_cpu});
 
   std::string source = fmt::format(
-      "// {}, variant {}\n#define HAS_FMA {:d}\n#define HAS_PTX {:d}\n#define GROUPS_SHARE_RESULTS "
+      "// {}, variant {}\n#define HAS_FMA {:d}\n#define PTX_ARCHITECTURE {}\n#define "
+      "GROUPS_SHARE_RESULTS "
       "{:d}\n",
-      owner.name, variant.name, device.has_fma, device.has_ptx, device.groups_share_results);
+      owner.name, variant.name, device.has_fma, ptx_architecture(device),
+      device.groups_share_results);
   for (const Parameter& parameter : variant.parameters) {
     if (!parameter.compiled) continue;
     source += fmt::format("#define {} {}\n", core::upper_case(parameter.name),

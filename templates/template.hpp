@@ -18,6 +18,8 @@ struct Template {
   /// Names ISAAC's positional parameters. Throws ValueError if there are too few or too many.
   std::function<Candidate(const std::vector<int64_t>&)> from_positional;
   Exercise exercise;
+  /// The template that does this one's work on column-major arrays, with M and N swapped.
+  std::string column_major_twin;
   /// Changes whenever the text of one of its kernels does. The registry fills it in.
   std::string fingerprint{};
 

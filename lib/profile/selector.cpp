@@ -18,7 +18,12 @@ double time_of(const TunedShape& shape, size_t index) {
   return index < shape.microseconds.size() ? shape.microseconds[index] : 0;
 }
 
-/// Squared, in octaves. Raggedness counts as one, since it decides whether accesses are aligned.
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
 double distance(const Sizes& a, const Sizes& b) {
   const auto along = [](int64_t x, int64_t y) {
     const double octaves = std::log2(static_cast<double>(x) / static_cast<double>(y));
@@ -26,12 +31,6 @@ double distance(const Sizes& a, const Sizes& b) {
   };
   return along(a.m, b.m) + along(a.n, b.n) + along(a.k, b.k) + along(a.batch, b.batch);
 }
-
-double dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-}  // namespace
 
 Selector::Selector(const Entry& entry, std::vector<std::optional<Candidate>> candidates,
                    const core::DeviceInfo& device)

@@ -9,6 +9,9 @@
 
 namespace tilewright::profile {
 
+/// Squared, in octaves. Raggedness counts as one, since it decides whether accesses are aligned.
+double distance(const Sizes& a, const Sizes& b);
+
 /// The "effort" model writes a candidate's time as a sum of the amounts of work that its variant
 /// declares (rounds of groups, bytes, launches), each times a factor fitted to the entry's timings.
 /// That captures the steps in time where a size just passes a tile or a wave, which no nearness of

@@ -6,7 +6,7 @@
 // ever waits for another, and the counters are left at zero.
 
 INLINE void device_fence(void) {
-#if HAS_PTX
+#if PTX_ARCHITECTURE
   asm volatile("membar.gl;" ::: "memory");
 #else
   mem_fence(CLK_GLOBAL_MEM_FENCE);

@@ -73,7 +73,8 @@ Template elementwise(const std::string& name, std::vector<std::string> sizes, Ex
           [has_rows](const std::vector<int64_t>& values) {
             return grid_from_positional(values, has_rows);
           },
-          std::move(exercise)};
+          std::move(exercise),
+          name};
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ Template gemm(const std::string& transposes) {
           {"M", "N", "K", "batch"},
           {tiled_gemm(), packed_gemm(a_transposed)},
           from_positional,
-          {a_transposed ? "KM" : "MK", b_transposed ? "NK" : "KN", "MN", express, draw_product}};
+          {a_transposed ? "KM" : "MK", b_transposed ? "NK" : "KN", "MN", express, draw_product},
+          fmt::format("gemm_{}{}", transposes[1], transposes[0])};
 }
 
 }  // namespace tilewright::kernels

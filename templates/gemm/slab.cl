@@ -5,8 +5,8 @@
 //   TILE, ITEM, LANES, RUN      the extents of a group, an item, a warp and a run along its own
 //   axis
 //
-// Every factor is read through: open, once; then for each slab fetch, stage, and read at each
-// depth. Places past the edge of the result read the edge again. What they compute is never stored.
+// A factor is opened once. Each slab is then fetched and staged, or copied, and read at each depth.
+// Places past the edge of the result read the edge again. What they compute is never stored.
 
 // Where in the tile an item's i-th row or column lies.
 INLINE int NAMED(own)(int item, int i) {
@@ -26,14 +26,18 @@ INLINE int NAMED(own)(int item, int i) {
 enum { NAMED(local_vectors) = STAGES * SLAB * PITCH / WIDTH };
 
 // In global memory it is LINES lines of LINE loads, each of LOAD elements.
-#if FACTOR(ALIGNED) && (FACTOR(ALONG_DEPTH) ? SLAB : TILE) % WIDTH == 0
+// A copy cannot spread a vector over several lines.
+#if FACTOR(ALIGNED) && \
+    (FACTOR(ALONG_DEPTH) ? SLAB % WIDTH == 0 && !ASYNCHRONOUS : TILE % WIDTH == 0)
 #define LOAD WIDTH
 #else
 #define LOAD 1
 #endif
 #define LINE ((FACTOR(ALONG_DEPTH) ? SLAB : TILE) / LOAD)
 #define LINES (FACTOR(ALONG_DEPTH) ? TILE : SLAB)
-#define ITEMS_X (LOAD_X ? LOAD_X : MIN(LINE & -LINE, GROUP_SIZE & -GROUP_SIZE))
+// Eight items along the depth store to different banks.
+#define WIDEST (FACTOR(ALONG_DEPTH) ? MIN(LINE & -LINE, 8) : LINE & -LINE)
+#define ITEMS_X (LOAD_X ? LOAD_X : MIN(WIDEST, GROUP_SIZE & -GROUP_SIZE))
 #define ITEMS_Y (GROUP_SIZE / ITEMS_X)
 #define X(x) (((uint)get_local_id(0) % ITEMS_X + (x)*ITEMS_X) * LOAD)
 #define Y(y) ((uint)get_local_id(0) / ITEMS_X + (y)*ITEMS_Y)
@@ -58,53 +62,69 @@ enum { NAMED(local_vectors) = STAGES * SLAB * PITCH / WIDTH };
 typedef struct {
   global const factor_t* starts[OWN_LOADS];
   factor_t fetched[OWN_LOADS][DEPTH_LOADS][LOAD];
+  local value_t* slabs;
   int first;
 } NAMED(Reader);
 
-INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, index_t batch, index_t corner,
-                        index_t extent, int item) {
+INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, local value_t* slabs, index_t batch,
+                        index_t corner, index_t extent, int item) {
   const index_t edge = extent - (FACTOR(ALONG_DEPTH) ? 1 : LOAD);
   EACH(i, OWN_LOADS) {
     reader->starts[i] = FACTOR(START)(batch) + MIN(corner + OWN(i), edge) * FACTOR(OWN_STRIDE) +
                         DEPTH(0) * FACTOR(DEPTH_STRIDE);
   }
+  reader->slabs = slabs;
   reader->first = NAMED(own)(item, 0);
 }
 
-// Loads the slab that starts at `depth`, with zeros from `length` on.
-INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t depth, int length) {
-  EACH(i, OWN_LOADS)
-    EACH(j, DEPTH_LOADS) {
-      const int further = j * (FACTOR(ALONG_DEPTH) ? ITEMS_X * LOAD : ITEMS_Y);
-      global const factor_t* p = reader->starts[i] + (depth + further) * FACTOR(DEPTH_STRIDE);
-      VECTOR(factor_t, LOAD) loaded = 0;
-      if (FITS(i, j) && (length == SLAB || DEPTH(j) < length))
-        loaded = ALIGNED(global const, factor_t, LOAD, p);
-      PUT(LOAD, reader->fetched[i][j], loaded);
-    }
+// Where load (i, j) of the slab that starts at `slab` comes from and goes to, and whether it lies
+// within the slab's `length`; past that, the slab is filled with zeros.
+#define SOURCE(i, j)   \
+  (reader->starts[i] + \
+   (slab + (j) * (FACTOR(ALONG_DEPTH) ? ITEMS_X * LOAD : ITEMS_Y)) * FACTOR(DEPTH_STRIDE))
+#define DESTINATION(i, j) (reader->slabs + (stage * SLAB + DEPTH(j)) * PITCH + OWN(i))
+#define WANTED(j) (length == SLAB || DEPTH(j) < length)
+#define EACH_LOAD(i, j)  \
+  EACH(i, OWN_LOADS)     \
+    EACH(j, DEPTH_LOADS) \
+      if (FITS(i, j))
+
+INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t slab, int length) {
+  EACH_LOAD(i, j) {
+    VECTOR(factor_t, LOAD) loaded = 0;
+    if (WANTED(j)) loaded = ALIGNED(global const, factor_t, LOAD, SOURCE(i, j));
+    PUT(LOAD, reader->fetched[i][j], loaded);
+  }
 }
 
-INLINE void NAMED(stage)(const NAMED(Reader) * reader, local value_t* slabs, int stage) {
-  EACH(i, OWN_LOADS)
-    EACH(j, DEPTH_LOADS)
-      if (FITS(i, j)) {
-        value_t values[LOAD];
-        DECODE_FACTOR(LOAD, values, reader->fetched[i][j]);
-        local value_t* p = slabs + (stage * SLAB + DEPTH(j)) * PITCH + OWN(i);
+INLINE void NAMED(stage)(const NAMED(Reader) * reader, int stage) {
+  EACH_LOAD(i, j) {
+    value_t values[LOAD];
+    DECODE_FACTOR(LOAD, values, reader->fetched[i][j]);
 #if FACTOR(ALONG_DEPTH)
-        EACH(lane, LOAD) p[lane * PITCH] = values[lane];
+    EACH(lane, LOAD) DESTINATION(i, j)[lane * PITCH] = values[lane];
 #else
-        ALIGNED(local, value_t, LOAD, p) = GET(LOAD, values);
+    ALIGNED(local, value_t, LOAD, DESTINATION(i, j)) = GET(LOAD, values);
 #endif
-      }
+  }
 }
+
+#if ASYNCHRONOUS
+INLINE void NAMED(copy)(PARAMETERS, const NAMED(Reader) * reader, int stage, index_t slab,
+                        int length) {
+  EACH_LOAD(i, j) {
+    COPY(LOAD, DESTINATION(i, j), SOURCE(i, j), WANTED(j))
+  }
+}
+#endif
 
 // The item's values at `depth` within the slab that starts at `slab`.
-INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, local const value_t* slabs,
-                        int stage, index_t slab, int depth, index_t end, value_t* values) {
-  local const value_t* line = slabs + (stage * SLAB + depth) * PITCH + reader->first;
-  EACH(run, ITEM / RUN)
+INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, int stage, index_t slab,
+                        int depth, index_t end, value_t* values) {
+  local const value_t* line = reader->slabs + (stage * SLAB + depth) * PITCH + reader->first;
+  EACH(run, ITEM / RUN) {
     PUT(RUN, values + run * RUN, ALIGNED(local const, value_t, RUN, line + run * LANES * RUN));
+  }
 }
 
 #undef PITCH
@@ -123,21 +143,25 @@ typedef struct {
   global const factor_t* starts[ITEM];
 } NAMED(Reader);
 
-INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, index_t batch, index_t corner,
-                        index_t extent, int item) {
-  EACH(i, ITEM)
+INLINE void NAMED(open)(PARAMETERS, NAMED(Reader) * reader, local value_t* slabs, index_t batch,
+                        index_t corner, index_t extent, int item) {
+  EACH(i, ITEM) {
     reader->starts[i] =
         FACTOR(START)(batch) + MIN(corner + NAMED(own)(item, i), extent - 1) * FACTOR(OWN_STRIDE);
+  }
 }
 
-INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t depth, int length) {}
-INLINE void NAMED(stage)(const NAMED(Reader) * reader, local value_t* slabs, int stage) {}
+INLINE void NAMED(fetch)(PARAMETERS, NAMED(Reader) * reader, index_t slab, int length) {}
+INLINE void NAMED(stage)(const NAMED(Reader) * reader, int stage) {}
+INLINE void NAMED(copy)(PARAMETERS, const NAMED(Reader) * reader, int stage, index_t slab,
+                        int length) {}
 
-INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, local const value_t* slabs,
-                        int stage, index_t slab, int depth, index_t end, value_t* values) {
+INLINE void NAMED(read)(PARAMETERS, const NAMED(Reader) * reader, int stage, index_t slab,
+                        int depth, index_t end, value_t* values) {
   const index_t at = slab + depth;
-  EACH(i, ITEM)
+  EACH(i, ITEM) {
     values[i] = at < end ? read_factor(reader->starts[i] + at * FACTOR(DEPTH_STRIDE)) : 0;
+  }
 }
 
 #endif

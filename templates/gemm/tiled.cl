@@ -15,6 +15,7 @@
 //   UNROLL              how many times that is unrolled
 //   WARP_N              lanes of a warp of 32 along N; 0 treats the whole group as one warp
 //   STAGES              slabs in local memory; with two, one barrier for each slab is enough
+//   ASYNCHRONOUS        whether slabs go straight to local memory, rather than through registers
 //   FETCH_A, FETCH_B    0 stages the factor; 1 and 2 read it from global memory, in the pattern
 //                       above or with all of an item's results side by side
 //   LOAD_X x LOAD_Y     the group's shape while staging, X along memory; 0 lets it fit the slab
@@ -22,6 +23,7 @@
 // K may be split into `ways`, each for a group of its own: see common/split.cl.
 
 #include "gemm/common.cl"
+#include "gemm/copy.cl"
 
 #define GROUP_SIZE (GROUP_M * GROUP_N)
 #define TILE_M (GROUP_M * ITEM_M)
@@ -67,58 +69,91 @@ INLINE int item_along_n(uint item) {
 #define PACK_ROW(item, pack) a_own(item_along_m(item), (pack) / (ITEM_N / WIDTH))
 #define PACK_COLUMN(item, pack) b_own(item_along_n(item), (pack) % (ITEM_N / WIDTH) * WIDTH)
 
-// Adds the product over K from `begin` to `end` to `sums`.
-INLINE void multiply(PARAMETERS, Corner corner, index_t m, index_t n, index_t begin, index_t end,
-                     local value_t* a_slabs, local value_t* b_slabs, value_t* sums) {
-  a_Reader a;
-  b_Reader b;
-  a_open(ARGUMENTS, &a, corner.batch, corner.row, m, item_along_m(get_local_id(0)));
-  b_open(ARGUMENTS, &b, corner.batch, corner.column, n, item_along_n(get_local_id(0)));
+// Adds the product of the slabs in `stage`, which start at `slab`, to `sums`.
+INLINE void multiply_slab(PARAMETERS, const a_Reader* a, const b_Reader* b, int stage, index_t slab,
+                          index_t end, value_t* sums) {
+#pragma unroll UNROLL
+  for (int depth = 0; depth < SLAB; depth += ITEM_K) {
+    value_t a_values[ITEM_K][ITEM_M];
+    value_t b_values[ITEM_K][ITEM_N];
+    EACH(step, ITEM_K) {
+      a_read(ARGUMENTS, a, stage, slab, depth + step, end, a_values[step]);
+      b_read(ARGUMENTS, b, stage, slab, depth + step, end, b_values[step]);
+    }
+    EACH(step, ITEM_K) {
+      EACH(at, ITEM_M * ITEM_N) {
+        sums[at] = MULTIPLY_ADD(a_values[step][at / ITEM_N], b_values[step][at % ITEM_N], sums[at]);
+      }
+    }
+  }
+}
 
-  // Only the last slab can be short. Taking it first keeps its guards out of the loop.
+// `multiply` adds the product over K, from `begin` to `end`, to `sums`. Only the last slab can be
+// short, and taking it first keeps its guards out of the loop.
+#if ASYNCHRONOUS
+
+// Copies run STAGES - 1 slabs ahead, round a ring.
+INLINE void multiply(PARAMETERS, a_Reader* a, b_Reader* b, index_t begin, index_t end,
+                     value_t* sums) {
   const index_t last = begin + (end - begin - 1) / SLAB * SLAB;
-  a_fetch(ARGUMENTS, &a, last, end - last);
-  b_fetch(ARGUMENTS, &b, last, end - last);
-  a_stage(&a, a_slabs, 0);
-  b_stage(&b, b_slabs, 0);
+  EACH(stage, STAGES - 1) {
+    const index_t slab = stage == 0 ? last : begin + (stage - 1) * SLAB;
+    if (stage == 0 || slab < last) {
+      a_copy(ARGUMENTS, a, stage, slab, stage == 0 ? end - last : SLAB);
+      b_copy(ARGUMENTS, b, stage, slab, stage == 0 ? end - last : SLAB);
+    }
+    CLOSE_COPIES();
+  }
+  int stage = 0;
+  int vacant = STAGES - 1;
+  ROLLED for (index_t next = begin; next <= last; next += SLAB) {
+    AWAIT_COPIES(STAGES - 2);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const index_t ahead = next + (STAGES - 2) * SLAB;
+    if (ahead < last) {
+      a_copy(ARGUMENTS, a, vacant, ahead, SLAB);
+      b_copy(ARGUMENTS, b, vacant, ahead, SLAB);
+    }
+    CLOSE_COPIES();
+    multiply_slab(ARGUMENTS, a, b, stage, next == begin ? last : next - SLAB, end, sums);
+    vacant = stage;
+    stage = stage == STAGES - 1 ? 0 : stage + 1;
+  }
+}
+
+#else
+
+// The next slab travels to registers while this one is multiplied. The loop has no branch, since
+// NVIDIA's compiler would move a conditional load down to where it is used.
+INLINE void multiply(PARAMETERS, a_Reader* a, b_Reader* b, index_t begin, index_t end,
+                     value_t* sums) {
+  const index_t last = begin + (end - begin - 1) / SLAB * SLAB;
+  a_fetch(ARGUMENTS, a, last, end - last);
+  b_fetch(ARGUMENTS, b, last, end - last);
+  a_stage(a, 0);
+  b_stage(b, 0);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   int stage = 0;
   index_t current = last;
-  ROLLED for (index_t next = begin; next <= last; next += SLAB) {
-    // The next slab travels to registers while this one is multiplied.
-    if (next < last) {
-      a_fetch(ARGUMENTS, &a, next, SLAB);
-      b_fetch(ARGUMENTS, &b, next, SLAB);
-    }
-#pragma unroll UNROLL
-    for (int depth = 0; depth < SLAB; depth += ITEM_K) {
-      value_t a_values[ITEM_K][ITEM_M];
-      value_t b_values[ITEM_K][ITEM_N];
-      EACH(step, ITEM_K) {
-        a_read(ARGUMENTS, &a, a_slabs, stage, current, depth + step, end, a_values[step]);
-        b_read(ARGUMENTS, &b, b_slabs, stage, current, depth + step, end, b_values[step]);
-      }
-      EACH(step, ITEM_K)
-        EACH(i, ITEM_M)
-          EACH(j, ITEM_N) {
-            sums[i * ITEM_N + j] =
-                MULTIPLY_ADD(a_values[step][i], b_values[step][j], sums[i * ITEM_N + j]);
-          }
-    }
+  ROLLED for (index_t next = begin; next < last; next += SLAB) {
+    a_fetch(ARGUMENTS, a, next, SLAB);
+    b_fetch(ARGUMENTS, b, next, SLAB);
+    multiply_slab(ARGUMENTS, a, b, stage, current, end, sums);
 #if STAGES == 1
     barrier(CLK_LOCAL_MEM_FENCE);
 #else
     stage ^= 1;
 #endif
-    if (next < last) {
-      a_stage(&a, a_slabs, stage);
-      b_stage(&b, b_slabs, stage);
-    }
+    a_stage(a, stage);
+    b_stage(b, stage);
     barrier(CLK_LOCAL_MEM_FENCE);
     current = next;
   }
+  multiply_slab(ARGUMENTS, a, b, stage, current, end, sums);
 }
+
+#endif
 
 // The workspace holds each way of each tile as its items' packs, interleaved so as to coalesce.
 #define TILE_PACKS (PACKS * GROUP_SIZE)
@@ -135,8 +170,12 @@ KERNEL gemm(KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters
 
   value_t sums[ITEM_M * ITEM_N];
   EACH(i, ITEM_M * ITEM_N) sums[i] = 0;
-  multiply(ARGUMENTS, corner, m, n, way * way_depth, MIN((way + 1) * way_depth, k),
-           (local value_t*)a_slabs, (local value_t*)b_slabs, sums);
+  a_Reader a;
+  b_Reader b;
+  a_open(ARGUMENTS, &a, (local value_t*)a_slabs, corner.batch, corner.row, m, item_along_m(item));
+  b_open(ARGUMENTS, &b, (local value_t*)b_slabs, corner.batch, corner.column, n,
+         item_along_n(item));
+  multiply(ARGUMENTS, &a, &b, way * way_depth, MIN((way + 1) * way_depth, k), sums);
 
   bool complete = ways == 1;
   if (!complete) {

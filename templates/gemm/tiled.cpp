@@ -133,81 +133,67 @@ std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem
   return choices;
 }
 
+std::vector<Parameter> parameters() {
+  // clang-format off
+  return {
+      // name, meaning, default, minimum, maximum, searched; compiled
+      vector_width(4, {1, 2, 4}),
+      {{"group_m", "items of a work-group along M", 16, 1, 1024, {2, 4, 8, 16, 32}}},
+      {{"group_n", "items of a work-group along N", 8, 1, 1024, {4, 8, 16, 32}}},
+      {{"item_m", "rows of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
+      {{"item_n", "columns of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
+      {{"item_k", "steps along K that an item holds in registers", 1, 1, 16, {1}}},
+      {{"slab", "steps along K that a group stages at once", 16, 1, 256, {8, 16, 32, 64}}},
+      {{"unroll", "how many times the loop over a slab is unrolled", 16, 1, 64, {16, 32}}},
+      {{"warp_n", "lanes of a warp along N; 0 for no warp shape", 8, 0, 32, {4, 8, 16}}},
+      {{"stages", "slabs kept in local memory", 2, 1, 8, {1, 2, 3, 4}}},
+      {{"asynchronous", "1 copies slabs straight to local memory", 0, 0, 1, {0, 1}}},
+      {{"fetch_a", "the fetch policy of A", fetch_from_local, 0, 2, {0, 1}}},
+      {{"fetch_b", "the fetch policy of B", fetch_from_local, 0, 2, {0, 1}}},
+      {{"load_x", "items along memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
+      {{"load_y", "items across memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
+      {{"split_k", "ways to split K; 0 leaves it to fill", 0, 0, 4096, {0}}, false},
+      {{"fill", "work-groups for each compute unit that splitting K aims at",
+        2, 0, 1024, {0, 1, 2, 3, 4, 6, 8, 12}}, false},
+      {{"last_group_kib", "the most partial sums that are added without a second kernel",
+        256, 0, 1 << 16, {64, 256, 1024}}, false},
+  };
+  // clang-format on
+}
+
+std::vector<Constraint> constraints() {
+  return {
+      vector_width_exists(),
+      {"item_n must be a multiple of vector_width",
+       [](const Setting& s) { return s["item_n"] % s["vector_width"] == 0; }},
+      {"slab must be a multiple of item_k",
+       [](const Setting& s) { return s["slab"] % s["item_k"] == 0; }},
+      {"stages must be at least 2 if asynchronous, and at most 2 if not",
+       [](const Setting& s) {
+         return s["asynchronous"] != 0 ? s["stages"] >= 2 : s["stages"] <= 2;
+       }},
+      {"item_m * item_n must be at most 256, to fit in registers",
+       [](const Setting& s) { return s["item_m"] * s["item_n"] <= 256; }},
+      {"item_m * item_n * min(slab, item_k * unroll) must be at most 4096, to compile in good time",
+       [](const Setting& s) {
+         return s["item_m"] * s["item_n"] * std::min(s["slab"], s["item_k"] * s["unroll"]) <= 4096;
+       }},
+      {"load_x * load_y must equal group_m * group_n, unless both are 0",
+       [](const Setting& s) {
+         return s["load_x"] + s["load_y"] == 0 || s["load_x"] * s["load_y"] == group_size(s);
+       }},
+      {"warps of warp_n lanes along N, and the rest of 32 along M, must divide the work-group",
+       warps_tile_group},
+      {"an item can stage at most 256 elements of a slab",
+       [](const Setting& s) { return staged_per_item(s) <= 256; }},
+  };
+}
+
 }  // namespace
 
 Variant tiled_gemm() {
-  return {
-      .name = "tiled",
-      .file = "gemm/tiled.cl",
-      .for_cpu = false,
-      .parameters =
-          {
-              vector_width(4, {1, 2, 4}),
-              {{"group_m", "items of a work-group along M", 16, 1, 1024, {2, 4, 8, 16, 32}}},
-              {{"group_n", "items of a work-group along N", 8, 1, 1024, {4, 8, 16, 32}}},
-              {{"item_m", "rows of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
-              {{"item_n", "columns of an item's tile", 8, 1, 32, {2, 4, 8, 12, 16}}},
-              {{"item_k", "steps along K that an item holds in registers", 1, 1, 16, {1, 2}}},
-              {{"slab", "steps along K that a group stages at once", 16, 1, 256, {8, 16, 32, 64}}},
-              {{"unroll",
-                "how many times the loop over a slab is unrolled",
-                16,
-                1,
-                64,
-                {4, 8, 16, 32}}},
-              {{"warp_n", "lanes of a warp along N; 0 for no warp shape", 8, 0, 32, {4, 8, 16}}},
-              {{"stages", "slabs kept in local memory", 2, 1, 2, {1, 2}}},
-              {{"fetch_a", "the fetch policy of A", fetch_from_local, 0, 2, {0, 1}}},
-              {{"fetch_b", "the fetch policy of B", fetch_from_local, 0, 2, {0, 1}}},
-              {{"load_x", "items along memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
-              {{"load_y", "items across memory while staging; 0 fits the slab", 0, 0, 1024, {0}}},
-              {{"split_k", "ways to split K; 0 leaves it to fill", 0, 0, 4096, {0}}, false},
-              {{"fill",
-                "work-groups for each compute unit that splitting K aims at",
-                2,
-                0,
-                1024,
-                {0, 1, 2, 3, 4, 6, 8, 12}},
-               false},
-              {{"last_group_kib",
-                "the most partial sums that a tile's last group adds, before a second kernel does",
-                256,
-                0,
-                1 << 16,
-                {0, 64, 256, 1024}},
-               false},
-          },
-      .constraints =
-          {
-              vector_width_exists(),
-              {"item_n must be a multiple of vector_width",
-               [](const Setting& s) { return s["item_n"] % s["vector_width"] == 0; }},
-              {"slab must be a multiple of item_k",
-               [](const Setting& s) { return s["slab"] % s["item_k"] == 0; }},
-              {"item_m * item_n must be at most 256, to fit in registers",
-               [](const Setting& s) { return s["item_m"] * s["item_n"] <= 256; }},
-              {"item_m * item_n * min(slab, item_k * unroll) must be at most 8192, to compile in "
-               "good time",
-               [](const Setting& s) {
-                 return s["item_m"] * s["item_n"] *
-                            std::min(s["slab"], s["item_k"] * s["unroll"]) <=
-                        8192;
-               }},
-              {"load_x * load_y must equal group_m * group_n, unless both are 0",
-               [](const Setting& s) {
-                 return s["load_x"] + s["load_y"] == 0 ||
-                        s["load_x"] * s["load_y"] == group_size(s);
-               }},
-              {"warps of warp_n lanes along N, and the rest of 32 along M, must divide the "
-               "work-group",
-               warps_tile_group},
-              {"an item can stage at most 256 elements of a slab",
-               [](const Setting& s) { return staged_per_item(s) <= 256; }},
-          },
-      .footprint = footprint,
-      .schedule = schedule,
-      .untuned = untuned,
-  };
+  return {"tiled",       "gemm/tiled.cl", false,    parameters(),
+          constraints(), footprint,       schedule, untuned};
 }
 
 }  // namespace tilewright::kernels

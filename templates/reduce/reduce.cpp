@@ -114,7 +114,10 @@ Template reduce(const std::string& name, Lines lines, Exercise exercise) {
           [has_rows](const std::vector<int64_t>& values) {
             return grid_from_positional(values, has_rows);
           },
-          std::move(exercise)};
+          std::move(exercise),
+          !has_rows              ? name
+          : lines == Lines::rows ? "reduce_2d_cols"
+                                 : "reduce_2d_rows"};
 }
 
 Array product(const Array& a, const Array& b) { return dot(a, b); }

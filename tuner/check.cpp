@@ -1,0 +1,78 @@
+// `tune check`: a profile is well formed, suits the device, and its kernels give right results.
+#include <fmt/core.h>
+
+#include "profile/json.hpp"
+#include "profile/library.hpp"
+#include "profile/reader.hpp"
+#include "tuner/commands.hpp"
+#include "tuner/site.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+/// A ragged shape and an aligned one, each of several tiles.
+std::vector<Sizes> test_shapes(const Template& owner) {
+  const int64_t side = owner.sizes.size() == 1 ? 70'000 : 176;
+  std::vector<Sizes> shapes(2);
+  int64_t extra = 1;
+  for (const std::string& name : owner.sizes) {
+    if (name == "batch") continue;
+    shapes[0][name] = side + (extra += 2);
+    shapes[1][name] = side;
+  }
+  return shapes;
+}
+
+}  // namespace
+
+int check_profile(const Options& options, const WorkerCommand& worker) {
+  const profile::Profile checked = profile::read_profile(options.file);
+  const Site site(options);
+  const core::DeviceIdentity& own = site.info.identity;
+  if (checked.device.vendor != own.vendor || checked.device.architecture != own.architecture) {
+    throw Error(
+        fmt::format("{} is well formed, but its kernels cannot be verified here: it is for {} {}, "
+                    "and the device is {} {}",
+                    options.file, checked.device.vendor, checked.device.architecture, own.vendor,
+                    own.architecture));
+  }
+
+  Crew crew = site.hire(worker);
+  std::vector<std::string> faults;
+  size_t count = 0;
+  for (const profile::Entry& entry : checked.entries) {
+    for (const std::optional<Candidate>& candidate :
+         profile::usable_candidates(entry, site.info, faults)) {
+      ++count;
+      if (!candidate) continue;
+      crew.submit({Action::verify,
+                   entry.template_name,
+                   entry.dtype,
+                   {*candidate},
+                   test_shapes(kernels::find_template(entry.template_name))},
+                  false);
+    }
+  }
+  while (!crew.is_idle()) {
+    const std::optional<Finished> finished = crew.advance();
+    if (!finished || finished->reply.failure.empty()) continue;
+    const Request& request = finished->request;
+    faults.push_back(fmt::format("{} {}, {}: {}", request.template_name, name_of(request.dtype),
+                                 to_string(request.candidates.front()), finished->reply.failure));
+  }
+
+  if (options.prints_json) {
+    fmt::print("{}", profile::format_json({{"profile", options.file},
+                                           {"device", site.info.name},
+                                           {"candidates", count},
+                                           {"faults", faults}},
+                                          2));
+  } else {
+    for (const std::string& fault : faults) fmt::print("{}\n", fault);
+    fmt::print("{}: {} of {} candidates are right on {}\n", options.file, count - faults.size(),
+               count, site.info.name);
+  }
+  return faults.empty() ? 0 : 1;
+}
+
+}  // namespace tilewright::tuner

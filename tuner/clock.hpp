@@ -1,0 +1,27 @@
+// Time, and the user's wish to stop.
+#pragma once
+
+#include <chrono>
+#include <csignal>
+
+#include <tilewright/error.hpp>
+
+namespace tilewright::tuner {
+
+/// Seconds on a steady clock.
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+inline volatile std::sig_atomic_t interrupted = 0;
+
+/// Makes Ctrl-C and SIGTERM unwind the stack, so that workers and scratch files go.
+inline void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+}
+
+inline void check_interrupt() {
+  if (interrupted != 0) throw Error("interrupted; no profile was changed");
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,48 @@
+#include <cstdio>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "tuner/commands.hpp"
+#include "tuner/lab.hpp"
+
+namespace {
+
+using namespace tilewright::tuner;
+
+int run(const Options& options) {
+  const WorkerCommand worker{{std::filesystem::read_symlink("/proc/self/exe").string(), "worker"}};
+  switch (options.command) {
+    case Command::help:
+      fmt::print("{}", help_text());
+      return 0;
+    case Command::devices:
+      return list_devices(options);
+    case Command::show:
+      return show_profile(options);
+    case Command::explain:
+      return explain_choice(options);
+    case Command::check:
+      return check_profile(options, worker);
+    case Command::tune:
+      return tune(options, worker);
+    case Command::worker:
+      break;
+  }
+  Lab lab(options.find_device());
+  return serve(lab);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(parse_options({argv + 1, argv + argc}));
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "tune: {}\nSee 'tune --help'.\n", error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tune: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,278 @@
+#include "tuner/options.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <boost/program_options.hpp>
+
+#include "core/text.hpp"
+#include "profile/reader.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+namespace po = boost::program_options;
+using Texts = std::vector<std::string>;
+
+constexpr std::string_view usage =
+    R"(Finds the fastest kernel parameters for a device, and writes them to a profile.
+
+  tune [OPTIONS]              tune, and write the profile that programs then pick up
+  tune devices                list the OpenCL devices
+  tune show FILE              say what a profile holds
+  tune check FILE             validate a profile, and verify its kernels on the device
+  tune explain --template T --shape S
+                              show the parameters chosen, and where they come from
+)";
+
+constexpr std::array tunable_dtypes{float32, float64, float16, bfloat16,
+                                    int32,   int64,   uint32,  uint64};
+
+po::options_description visible_options() {
+  po::options_description options("Options", 100, 70);
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  const auto list = [](const char* name) { return po::value<Texts>()->value_name(name); };
+  // clang-format off
+  options.add_options()
+      ("device,d", text("D"), "an index or part of a name; default: as the library chooses")
+      ("template", list("T,..."), "templates, or families such as gemm; default: all")
+      ("dtype", list("T,..."), "default: float32")
+      ("shape", list("MxNxK"), "tune this shape alone; repeatable. N and MxN select the templates "
+                               "of one and two sizes, and MxNxKxB is a batch")
+      ("layout", text("row|column"), "the terms that templates and shapes are given in")
+      ("budget", text("90s|5m|1h"), "the time to take; default: 5m")
+      ("jobs", text("N"), "processes that compile; default: one for each core")
+      ("seed", text("N"), "for the search and the default shapes; default: 0")
+      ("output", text("FILE"), "the profile to update; default: one in the user's folder")
+      ("json,j", text("FILE"), "ISAAC's name for --output")
+      ("format", text("text|json"), "how standard output is written")
+      ("help,h", "show this help");
+  // clang-format on
+  return options;
+}
+
+po::variables_map parse_flags(const Texts& arguments) {
+  po::options_description all = visible_options();
+  all.add_options()("words", po::value<Texts>());
+  for (const Template& each : kernels::registry()) all.add_options()(each.name.c_str(), "");
+  for (const DType dtype : tunable_dtypes)
+    all.add_options()(std::string(name_of(dtype)).c_str(), "");
+  po::positional_options_description words;
+  words.add("words", -1);
+  const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+  po::variables_map flags;
+  try {
+    po::store(po::command_line_parser(arguments).options(all).positional(words).style(style).run(),
+              flags);
+  } catch (const po::error& error) {
+    throw UsageError(error.what());
+  }
+  return flags;
+}
+
+class Flags {
+ public:
+  explicit Flags(const Texts& arguments) : map_(parse_flags(arguments)) {}
+
+  bool has(std::string_view name) const { return map_.count(std::string(name)) > 0; }
+  std::string text(const char* name) const { return has(name) ? map_[name].as<std::string>() : ""; }
+  Texts repeated(const char* name) const { return has(name) ? map_[name].as<Texts>() : Texts{}; }
+
+  /// All the values of a flag that may be repeated, and may hold commas.
+  Texts list(const char* name) const {
+    Texts values;
+    for (const std::string& given : repeated(name)) {
+      for (std::string& value : core::split(given, ',')) values.push_back(std::move(value));
+    }
+    return values;
+  }
+
+  std::optional<int64_t> integer(const char* name, int64_t lowest, int64_t highest) const {
+    if (!has(name)) return std::nullopt;
+    const auto value = core::parse_integer(text(name));
+    if (value && *value >= lowest && *value <= highest) return value;
+    throw UsageError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", name, lowest,
+                                 highest, text(name)));
+  }
+
+  /// Whether the flag is `other` rather than `usual`.
+  bool chooses(const char* name, std::string_view usual, std::string_view other) const {
+    if (!has(name) || text(name) == usual || text(name) == other) return text(name) == other;
+    throw UsageError(fmt::format("--{} takes {} or {}, not '{}'", name, usual, other, text(name)));
+  }
+
+ private:
+  po::variables_map map_;
+};
+
+double parse_budget(const std::string& text) {
+  double amount = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+  const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const auto unit = units.find(rest);
+  if (error == std::errc{} && unit != units.end() && amount > 0 && amount < 1e9)
+    return amount * unit->second;
+  throw UsageError(fmt::format("--budget takes a time such as 90s, 5m or 1h, not '{}'", text));
+}
+
+template <class Value>
+void add_once(std::vector<Value>& values, const Value& value) {
+  if (std::find(values.begin(), values.end(), value) == values.end()) values.push_back(value);
+}
+
+std::vector<const Template*> named_templates(const Flags& flags) {
+  std::vector<const Template*> chosen;
+  for (const std::string& name : flags.list("template")) {
+    bool is_family = false;
+    for (const Template& each : kernels::registry()) {
+      if (each.family != name) continue;
+      add_once(chosen, &each);
+      is_family = true;
+    }
+    if (!is_family) add_once(chosen, &kernels::find_template(name));
+  }
+  for (const Template& each : kernels::registry()) {
+    if (flags.has(each.name)) add_once(chosen, &each);
+  }
+  return chosen;
+}
+
+std::vector<DType> named_dtypes(const Flags& flags, bool tunes) {
+  std::vector<DType> chosen;
+  for (const std::string& name : flags.list("dtype")) {
+    add_once(chosen, parse_dtype(name));
+    if (tunes && std::find(tunable_dtypes.begin(), tunable_dtypes.end(), parse_dtype(name)) ==
+                     tunable_dtypes.end()) {
+      throw UsageError(
+          fmt::format("{} cannot be tuned; floats and integers of 32 or 64 bits can", name));
+    }
+  }
+  for (const DType dtype : tunable_dtypes) {
+    if (flags.has(name_of(dtype))) add_once(chosen, dtype);
+  }
+  return chosen.empty() ? std::vector{float32} : chosen;
+}
+
+/// Nothing if the template has another number of sizes.
+std::optional<Sizes> parse_shape(const std::string& text, const Template& owner) {
+  const Texts parts = core::split(core::lower_case(text), 'x');
+  Sizes sizes;
+  for (size_t at = 0; at < parts.size(); ++at) {
+    const auto value = core::parse_integer(parts[at]);
+    if (!value || *value < 1)
+      throw UsageError(
+          fmt::format("--shape takes positive sizes such as 1024x64x512, not '{}'", text));
+    if (at < owner.sizes.size()) sizes[owner.sizes[at]] = *value;
+  }
+  if (parts.size() != owner.sizes.size() &&
+      !(parts.size() + 1 == owner.sizes.size() && owner.sizes.back() == "batch"))
+    return std::nullopt;
+  if (volume(sizes) > profile::max_size)
+    throw UsageError(fmt::format("shape {} is too large", text));
+  for (const std::string& name : owner.sizes) {
+    if (name == "batch" || sizes[name] > 1) continue;
+    throw UsageError(
+        fmt::format("{} does not run shape {}: with {} = 1, a template of fewer sizes does",
+                    owner.name, text, name));
+  }
+  return sizes;
+}
+
+std::vector<Task> parse_tasks(const Flags& flags, bool tunes) {
+  std::vector<const Template*> owners = named_templates(flags);
+  const bool named = !owners.empty();
+  if (!named) {
+    for (const Template& each : kernels::registry()) owners.push_back(&each);
+  }
+  const bool by_columns = flags.chooses("layout", "row", "column");
+  const Texts shapes = flags.list("shape");
+  Texts unused = shapes;
+  std::vector<Task> tasks;
+  for (const DType dtype : named_dtypes(flags, tunes)) {
+    for (const Template* owner : owners) {
+      Task task{by_columns ? &kernels::find_template(owner->column_major_twin) : owner,
+                dtype,
+                {},
+                shapes.empty()};
+      for (const std::string& text : shapes) {
+        std::optional<Sizes> sizes = parse_shape(text, *owner);
+        if (!sizes) continue;
+        if (by_columns && owner->sizes.size() > 1) std::swap(sizes->m, sizes->n);
+        add_once(task.shapes, *sizes);
+        std::erase(unused, text);
+      }
+      if (task.is_broad || !task.shapes.empty()) {
+        tasks.push_back(std::move(task));
+      } else if (named) {
+        throw UsageError(fmt::format("no --shape fits {}, whose sizes are {}", owner->name,
+                                     fmt::join(owner->sizes, ", ")));
+      }
+    }
+  }
+  if (!unused.empty())
+    throw UsageError(fmt::format("shape {} fits none of the templates", unused.front()));
+  return tasks;
+}
+
+void parse_command(const Flags& flags, Options& options) {
+  const Texts words = flags.repeated("words");
+  if (words.empty()) return;
+  const std::map<std::string, Command> commands{{"devices", Command::devices},
+                                                {"show", Command::show},
+                                                {"check", Command::check},
+                                                {"explain", Command::explain},
+                                                {"worker", Command::worker}};
+  const auto found = commands.find(words[0]);
+  if (found == commands.end())
+    throw UsageError(
+        fmt::format("unknown command '{}'; there are devices, show, check and explain", words[0]));
+  options.command = found->second;
+  const bool takes_file = options.command == Command::show || options.command == Command::check;
+  if (words.size() != (takes_file ? 2 : 1))
+    throw UsageError(fmt::format("{} takes {}", words[0], takes_file ? "one file" : "no file"));
+  if (takes_file) options.file = words[1];
+  if (options.command == Command::explain && !flags.has("shape"))
+    throw UsageError("explain needs a --shape");
+}
+
+}  // namespace
+
+Options parse_options(const Texts& arguments) {
+  const Flags flags(arguments);
+  Options options;
+  if (flags.has("help")) {
+    options.command = Command::help;
+    return options;
+  }
+  if (flags.has("output") && flags.has("json"))
+    throw UsageError("--json is another name for --output; give one");
+  options.file = flags.text(flags.has("json") ? "json" : "output");
+  parse_command(flags, options);
+  options.device = flags.text("device");
+  if (flags.has("budget")) options.budget = parse_budget(flags.text("budget"));
+  options.jobs = flags.integer("jobs", 1, 256);
+  options.seed = flags.integer("seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
+  options.prints_json = flags.chooses("format", "text", "json");
+  try {
+    options.tasks = parse_tasks(flags, options.command == Command::tune);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return options;
+}
+
+std::string help_text() {
+  std::ostringstream text;
+  text << usage << '\n' << visible_options();
+  Texts names;
+  for (const Template& each : kernels::registry()) names.push_back(each.name);
+  text << fmt::format(
+      "\nTemplates:\n  {}\nEach template and dtype is also a flag, as in --gemm_nn --float32.\n",
+      fmt::join(names, " "));
+  return text.str();
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,65 @@
+#include "tuner/space.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "templates/candidate.hpp"
+
+namespace tilewright::tuner {
+
+using kernels::Parameter;
+using kernels::Variant;
+
+bool Space::is_valid(const Candidate& candidate) const {
+  return !kernels::find_fault(*owner_, candidate, device_, kernels::plain_problem({}, dtype_));
+}
+
+Candidate Space::sample(Random& random) const {
+  const std::vector<Variant>& variants = owner_->variants;
+  const Variant* variant = &variants[random() % variants.size()];
+  for (int redraw = 0; redraw < 8 && variant->for_cpu != device_.is_cpu; ++redraw)
+    variant = &variants[random() % variants.size()];
+  Candidate candidate{variant->name, {}};
+  for (const Parameter& parameter : variant->parameters) {
+    candidate.parameters[parameter.name] = parameter.searched[random() % parameter.searched.size()];
+  }
+  return candidate;
+}
+
+Candidate Space::mutate(Candidate parent, bool compiled, Random& random) const {
+  std::vector<const Parameter*> movable;
+  for (const Parameter& parameter : owner_->variant(parent.variant).parameters) {
+    if (parameter.compiled == compiled && parameter.searched.size() > 1)
+      movable.push_back(&parameter);
+  }
+  if (movable.empty()) return parent;
+  for (uint64_t moves = 1 + random() % 3; moves > 0; --moves) {
+    const Parameter& parameter = *movable[random() % movable.size()];
+    const std::vector<int64_t>& values = parameter.searched;
+    int64_t& value = parent.parameters[parameter.name];
+    const int64_t place = std::lower_bound(values.begin(), values.end(), value) - values.begin();
+    const int64_t stepped =
+        std::clamp<int64_t>(random() % 2 == 0 ? place - 1 : place + 1, 0, std::ssize(values) - 1);
+    value = values[random() % 4 == 0 ? random() % values.size() : stepped];
+  }
+  return parent;
+}
+
+std::string Space::program_key(const Candidate& candidate) const {
+  std::string key = candidate.variant;
+  for (const Parameter& parameter : owner_->variant(candidate.variant).parameters) {
+    if (parameter.compiled) key += fmt::format(" {}", candidate.parameters.at(parameter.name));
+  }
+  return key;
+}
+
+bool Space::run_alike(const Candidate& a, const Candidate& b, const Sizes& sizes) const {
+  const auto launches = [&](const Candidate& each) {
+    return kernels::schedule(*owner_, each, device_, kernels::plain_problem(sizes, dtype_))
+        .launches;
+  };
+  return program_key(a) == program_key(b) && launches(a) == launches(b);
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,41 @@
+// A template's exercise on real arrays: random operands, and a result between guard zones.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <tilewright/execution.hpp>
+
+#include "tuner/task.hpp"
+
+namespace tilewright::tuner {
+
+/// Every shape is a view of the same three arrays, which grow as needed.
+class Specimens {
+ public:
+  Specimens(Context context, DType dtype) : context_(std::move(context)), dtype_(dtype) {}
+
+  DType dtype() const { return dtype_; }
+  Statement statement(const Template& owner, const Sizes& sizes);
+
+  /// Poisons the result, calls `run` on the statement, and compares with the host's reference.
+  /// Returns what is wrong; empty if nothing is.
+  std::string verify(const Template& owner, const Sizes& sizes,
+                     const std::function<void(const Statement&)>& run);
+
+ private:
+  void reserve(int64_t count);
+  std::vector<char> encode(std::span<const double> values, int64_t count) const;
+
+  Context context_;
+  DType dtype_;
+  /// What `a_` holds, exactly; `b_` holds the same from a later start.
+  std::vector<double> values_;
+  Array a_;
+  Array b_;
+  Array result_;
+  int64_t capacity_ = 0;
+};
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,75 @@
+#include "tuner/task.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/layout.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+int64_t largest_array(const Template& owner, const Sizes& sizes) {
+  const auto count = [&](const std::string& axes) {
+    return core::count(kernels::shape_of(axes, sizes));
+  };
+  return std::max({count(owner.exercise.a), count(owner.exercise.b), count(owner.exercise.result)});
+}
+
+}  // namespace
+
+std::string Task::name() const { return fmt::format("{} {}", owner->name, name_of(dtype)); }
+
+std::string format_sizes(const Template& owner, const Sizes& sizes) {
+  std::vector<int64_t> values;
+  for (const std::string& name : owner.sizes) {
+    if (name != "batch" || sizes.batch > 1) values.push_back(sizes[name]);
+  }
+  return fmt::to_string(fmt::join(values, "x"));
+}
+
+double volume(const Sizes& sizes) {
+  double product = 1;
+  for (const int64_t size : {sizes.m, sizes.n, sizes.k, sizes.batch})
+    product *= static_cast<double>(size);
+  return product;
+}
+
+int64_t elements(const Template& owner, const Sizes& sizes) {
+  int64_t total = 0;
+  for (const std::string& axes : {owner.exercise.a, owner.exercise.b, owner.exercise.result}) {
+    total += core::count(kernels::shape_of(axes, sizes));
+  }
+  return total;
+}
+
+int alignment_class(const Sizes& sizes) {
+  int code = sizes.batch > 1 ? 1 : 0;
+  for (const int64_t size : {sizes.m, sizes.n, sizes.k})
+    code = 3 * code + (size % 4 == 0 ? 2 : size % 2 == 0 ? 1 : 0);
+  return code;
+}
+
+bool fits_device(const Template& owner, DType dtype, const Sizes& sizes, const DeviceInfo& device) {
+  // Three arrays of the largest size, with room for guards and for others on the device.
+  const int64_t bytes = largest_array(owner, sizes) * static_cast<int64_t>(size_of(dtype));
+  return bytes + (1 << 20) <= std::min(device.max_allocation, device.global_memory / 5);
+}
+
+std::vector<Sizes> default_shapes(const Template& owner, DType dtype, const DeviceInfo& device,
+                                  size_t count, uint64_t seed) {
+  // A CPU core does about half the arithmetic of a large GPU's compute unit, of which it has 128.
+  const double scale =
+      std::min(static_cast<double>(device.compute_units) / (device.is_cpu ? 256 : 128), 1.0);
+  std::mt19937_64 random(seed);
+  std::vector<Sizes> shapes;
+  for (size_t index = 0; shapes.size() < count && index < 100 * count; ++index) {
+    const Sizes sizes = owner.exercise.draw(random, index, scale);
+    if (fits_device(owner, dtype, sizes, device) &&
+        std::find(shapes.begin(), shapes.end(), sizes) == shapes.end())
+      shapes.push_back(sizes);
+  }
+  return shapes;
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,49 @@
+// A worker process, seen from the tuner. Drivers compile one program at a time in a process, and
+// some crash or hang on a bad kernel.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "tuner/task.hpp"
+
+namespace tilewright::tuner {
+
+struct WorkerCommand {
+  /// A program that calls `serve`, and its arguments.
+  std::vector<std::string> arguments;
+  /// NAME=value, ahead of the tuner's own environment.
+  std::vector<std::string> environment{};
+  /// A worker that takes this many seconds longer than its work should is taken to hang.
+  double patience = 30;
+};
+
+/// Starts at the first request, and again after any failure.
+class Worker {
+ public:
+  explicit Worker(WorkerCommand command) : command_(std::move(command)) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { stop(); }
+
+  void start();
+  void send(const Request& request, double seconds_allowed);
+  /// What to poll for the reply.
+  int socket() const { return socket_; }
+  double deadline() const { return deadline_; }
+  /// Call when the socket is readable, or else when the deadline has passed.
+  Reply collect(bool readable);
+
+ private:
+  /// Returns the process's wait status.
+  int stop();
+
+  WorkerCommand command_;
+  pid_t process_ = -1;
+  int socket_ = -1;
+  double deadline_ = 0;
+};
+
+}  // namespace tilewright::tuner
