@@ -8,6 +8,7 @@
 
 #include "driver/opencl.hpp"
 #include "driver/process.hpp"
+#include "driver/queue.hpp"
 
 namespace tilewright::driver {
 namespace {
@@ -29,13 +30,13 @@ void destroy(Buffer* buffer) {
 }  // namespace
 
 void GiveBack::operator()(Buffer* buffer) const {
-  if (!is_forked()) pool->give_back(buffer);
+  if (may_release()) pool->give_back(buffer);
 }
 
 BufferPool::BufferPool(cl_context context, const core::DeviceInfo& device)
     : context_(context), max_allocation_(device.max_allocation), capacity_(device.global_memory) {}
 
-OwnedBuffer BufferPool::acquire(int64_t bytes) {
+OwnedBuffer BufferPool::acquire(int64_t bytes, const Queue* user) {
   if (bytes > max_allocation_) {
     throw MemoryError(
         fmt::format("cannot allocate {} bytes: the device allows at most {} in one array", bytes,
@@ -44,8 +45,11 @@ OwnedBuffer BufferPool::acquire(int64_t bytes) {
   const int64_t size = std::min(size_class(bytes), max_allocation_);
   const std::lock_guard lock(mutex_);
   Buffer* buffer = nullptr;
-  const auto found =
-      std::find_if(idle_.rbegin(), idle_.rend(), [&](const Buffer* b) { return b->bytes == size; });
+  // Work on unrelated arrays must not come to wait for the events that hold another queue back.
+  const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Buffer* b) {
+    return b->bytes == size &&
+           (b->last_queue == nullptr || b->last_queue == user || !b->last_queue->is_held_back());
+  });
   if (found != idle_.rend()) {
     buffer = *found;
     idle_.erase(std::next(found).base());

@@ -18,8 +18,8 @@ class BufferPool {
   BufferPool& operator=(const BufferPool&) = delete;
   ~BufferPool() { clear(); }
 
-  /// Throws MemoryError.
-  OwnedBuffer acquire(int64_t bytes);
+  /// `user` is the queue that is likely to need it first. Throws MemoryError.
+  OwnedBuffer acquire(int64_t bytes, const Queue* user = nullptr);
   /// Shares the caller's buffer. Throws ValueError if it belongs to another context.
   OwnedBuffer adopt(cl_mem memory);
   /// Frees every idle buffer, and says whether there was one.

@@ -8,7 +8,9 @@ namespace tilewright {
 
 Event::Event(cl_event event) {
   driver::check(clRetainEvent(event), "sharing an event");
-  event_.reset(event, clReleaseEvent);
+  event_.reset(event, [](cl_event dead) {
+    if (driver::may_release()) clReleaseEvent(dead);
+  });
 }
 
 void Event::wait() const {

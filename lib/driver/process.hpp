@@ -9,8 +9,9 @@ class Queue;
 /// call, where the driver's threads are gone and a command would hang.
 void enter_opencl();
 
-/// Whether this is such a child.
-bool is_forked();
+/// False in such a child, and once the program is exiting, when parts of the driver may be gone.
+/// OpenCL objects are then left for the system to free.
+bool may_release();
 
 /// A queue between these two calls is drained when the program exits, before static objects are
 /// destroyed: a driver may still be compiling or running a kernel with some of them.

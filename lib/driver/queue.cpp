@@ -34,7 +34,8 @@ void Queue::follow(Queue& other) {
   std::vector<cl::Event> done(1);
   check(other.queue_.enqueueMarkerWithWaitList(nullptr, done.data()), "marking a queue");
   check(other.queue_.flush(), "flushing a queue");
-  check(queue_.enqueueBarrierWithWaitList(&done), "ordering two queues");
+  check(queue_.enqueueBarrierWithWaitList(&done, other.is_held_back() ? &gate_ : nullptr),
+        "ordering two queues");
   may_be_gated_ = may_be_gated_ || other.may_be_gated_;
 }
 
@@ -43,11 +44,16 @@ void Queue::wait_for(const std::vector<Event>& events) {
   std::vector<cl::Event> handles;
   handles.reserve(events.size());
   for (const Event& event : events) handles.emplace_back(event.native(), true);
-  const cl_int status = queue_.enqueueBarrierWithWaitList(&handles);
+  const cl_int status = queue_.enqueueBarrierWithWaitList(&handles, &gate_);
   if (status == CL_INVALID_CONTEXT)
     throw ValueError("wait_for: an event belongs to another context");
   check(status, "waiting for events");
-  may_be_gated_ = true;
+}
+
+bool Queue::is_held_back() {
+  if (gate_() != nullptr && query<CL_EVENT_COMMAND_EXECUTION_STATUS>(gate_) <= CL_COMPLETE)
+    gate_ = cl::Event();
+  return gate_() != nullptr;
 }
 
 void Queue::keep_order() {
@@ -57,7 +63,7 @@ void Queue::keep_order() {
 // A host that outruns the device would otherwise fill memory with commands. Waiting is not safe
 // where the caller may be holding the queue back with an event.
 void Queue::limit_backlog() {
-  if (may_be_gated_ || ++launches_ % launches_per_milestone != 0) return;
+  if (may_be_gated_ || ++launches_ % launches_per_milestone != 0 || is_held_back()) return;
   if (milestone_() != nullptr) check(milestone_.wait(), "waiting for the device");
   check(queue_.enqueueMarkerWithWaitList(nullptr, &milestone_), "marking a queue");
 }
@@ -69,7 +75,7 @@ void Queue::launch(const Kernel& kernel, int64_t groups, int64_t group_size,
   const size_t local = group_size;
   cl::Event event;
   const cl_int status =
-      clEnqueueNDRangeKernel(queue_(), kernel.native(), 1, nullptr, &global, &local, 0, nullptr,
+      clEnqueueNDRangeKernel(queue_(), kernel.native(), 1, nullptr, & global, & local, 0, nullptr,
                              events != nullptr ? &event() : nullptr);
   if (status != CL_SUCCESS) fail(status, "launching kernel " + kernel.name());
   if (events != nullptr) events->emplace_back(event());

@@ -27,6 +27,8 @@ class Queue {
   }
   /// Holds later commands back until these events are complete.
   void wait_for(const std::vector<Event>& events);
+  /// Whether it still waits for such events, which only the caller may be able to complete.
+  bool is_held_back();
 
   /// Appends the kernel's event to `events`, unless that is null.
   void launch(const Kernel& kernel, int64_t groups, int64_t group_size, std::vector<Event>* events);
@@ -45,8 +47,10 @@ class Queue {
 
   cl::CommandQueue queue_;
   bool out_of_order_ = false;
-  /// Whether commands may be waiting for something that the caller has yet to do.
+  /// Whether commands may be waiting for one of the caller's own, on a queue that it shares.
   bool may_be_gated_ = false;
+  /// The latest barrier that waits for the caller's events; null once it is known to be passed.
+  cl::Event gate_;
   int64_t launches_ = 0;
   cl::Event milestone_;
 };

@@ -48,9 +48,8 @@ std::shared_ptr<ContextState> find_state(cl_context context, cl_command_queue qu
 
 std::shared_ptr<ContextState> make_state(const cl::Context& context, const Device& device,
                                          std::unique_ptr<QueueState> queue) {
-  // A forked child must not call the driver, even to let go.
   const auto destroy = [](ContextState* dead) {
-    if (!driver::is_forked()) delete dead;
+    if (driver::may_release()) delete dead;
   };
   std::shared_ptr<ContextState> state(new ContextState(context, device, driver::describe(device)),
                                       destroy);

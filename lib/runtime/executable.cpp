@@ -59,9 +59,13 @@ std::string label_of(const Step& step, const Choice& choice) {
   return fmt::format("{}: {} [{}]", label, to_string(choice.candidate), choice.origin);
 }
 
+driver::OwnedBuffer acquire(Site site, int64_t bytes) {
+  return site.context.pool.acquire(bytes, &site.queue.commands);
+}
+
 driver::Buffer& counters_of(Site site) {
   if (!site.queue.counters) {
-    driver::OwnedBuffer fresh = site.context.pool.acquire(4 * kernels::counter_count);
+    driver::OwnedBuffer fresh = acquire(site, 4 * kernels::counter_count);
     site.queue.commands.zero(*fresh);
     site.queue.counters = std::move(fresh);
   }
@@ -108,8 +112,7 @@ void Executable::launch(Site site, const Bound& bound, const expression::Snapsho
                         std::vector<Event>* events) {
   driver::Queue& queue = site.queue.commands;
   driver::OwnedBuffer workspace;
-  if (bound.schedule.workspace_bytes > 0)
-    workspace = site.context.pool.acquire(bound.schedule.workspace_bytes);
+  if (bound.schedule.workspace_bytes > 0) workspace = acquire(site, bound.schedule.workspace_bytes);
 
   for (size_t at = 0; at < bound.kernels.size(); ++at) {
     const kernels::Launch& launch = bound.schedule.launches[at];
@@ -173,8 +176,8 @@ void Executable::run(Site site, const expression::Snapshot& snapshot, std::vecto
       const int target = bound.step.accesses[bound.step.target].buffer;
       driver::OwnedBuffer& fresh = temporaries_[target];
       if (bound.step.allocates > 0)
-        fresh = site.context.pool.acquire(bound.step.allocates *
-                                          size_of(snapshot.graph.vertices[target].dtype));
+        fresh =
+            acquire(site, bound.step.allocates * size_of(snapshot.graph.vertices[target].dtype));
       launch_or_fall_back(site, bound, snapshot, events);
       if (fresh && snapshot.nodes[target]) snapshot.nodes[target]->settle(std::move(fresh));
       for (const int vertex : bound.step.releases) temporaries_[vertex].reset();

@@ -60,7 +60,7 @@ View Session::allocate(const Shape& shape, DType dtype) {
   check_dtype(state_.info, dtype);
   core::check_shape(shape, dtype);
   View view = expression::make_node(context_, {.dtype = dtype, .shape = shape});
-  view.node->buffer = state_.pool.acquire(core::count(shape) * size_of(dtype));
+  view.node->buffer = state_.pool.acquire(core::count(shape) * size_of(dtype), &queue_->commands);
   return view;
 }
 
