@@ -28,6 +28,11 @@ using File = std::unique_ptr<std::FILE, Close>;
                           std::generic_category().message(code)));
 }
 
+bool write_all(const File& file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
+         std::fflush(file.get()) == 0;
+}
+
 fs::path user_folder(const char* variable, const char* under_home) {
   if (const std::string base = environment(variable); !base.empty()) {
     return fs::path(base) / "tilewright";
@@ -56,13 +61,20 @@ std::string read_file(const fs::path& path, size_t max_bytes) {
 
 void replace_file(const fs::path& path, std::string_view text, bool durable) {
   std::error_code ignored;  // Opening the draft reports what matters.
+  const fs::file_status before = fs::status(path, ignored);
+  // Renaming would put a plain file in the place of a pipe or a device.
+  if (fs::is_other(before)) {
+    const File file(std::fopen(path.c_str(), "wbe"));
+    if (!file || !write_all(file, text)) fail("write", path, errno);
+    return;
+  }
   const fs::path real = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path;
   fs::create_directories(real.parent_path(), ignored);
   const fs::path draft = fmt::format("{}.{:08x}.part", real.string(), std::random_device()());
   const File file(std::fopen(draft.c_str(), "wbxe"));
   if (!file) fail("write", path, errno);
-  if (std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
-      std::fflush(file.get()) != 0 || (durable && fsync(fileno(file.get())) != 0) ||
+  if (fs::is_regular_file(before)) fs::permissions(draft, before.permissions(), ignored);
+  if (!write_all(file, text) || (durable && fsync(fileno(file.get())) != 0) ||
       std::rename(draft.c_str(), real.c_str()) != 0) {
     const int code = errno;
     fs::remove(draft, ignored);

@@ -1,5 +1,6 @@
 #include "core/log.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <mutex>
 #include <set>
@@ -25,7 +26,12 @@ void warn(const std::string& message) {
   // Never destroyed, since a static Array may warn while the process exits.
   static auto& printed = *new std::set<std::string>;
   const std::lock_guard lock(mutex);
-  if (printed.insert(fingerprint(message)).second) log("warning: " + message);
+  if (!printed.insert(fingerprint(message)).second) return;
+  // A message may quote a file, whose control characters are not for the terminal.
+  std::string line = "warning: " + message;
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  log(line);
 }
 
 }  // namespace tilewright::core

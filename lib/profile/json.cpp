@@ -100,8 +100,8 @@ std::string format_at(const Json& value, int depth, size_t indent) {
     parts.push_back((value.is_object() ? dump(key) + ": " : "") +
                     format_at(each, flat ? 0 : depth - 1, indent + 2));
   }
-  const std::string inner = flat ? "" : "\n" + std::string(indent + 2, ' ');
-  const std::string outer = flat ? "" : "\n" + std::string(indent, ' ');
+  const std::string inner = flat ? "" : fmt::format("\n{:{}}", "", indent + 2);
+  const std::string outer = flat ? "" : fmt::format("\n{:{}}", "", indent);
   const char* const brackets = value.is_object() ? "{}" : "[]";
   return fmt::format("{}{}{}{}{}", brackets[0], inner, fmt::join(parts, flat ? ", " : "," + inner),
                      outer, brackets[1]);
