@@ -37,6 +37,7 @@ if(OCLGRIND_ICD)
   endfunction()
   add_oclgrind_group(oclgrind-gemm 70 "Sweep/*gemm*")
   add_oclgrind_group(oclgrind-memory 50 "Sweep/*-*gemm*")
+  add_oclgrind_group(oclgrind-library 15 "Laziness.*:Process.Exits*")
   add_oclgrind_group(oclgrind-64-items 20 "Sweep/*Untuned*"
                      OCLGRIND_MAX_WGSIZE=64 OCLGRIND_LOCAL_MEM_SIZE=4096)
   add_oclgrind_group(oclgrind-1-item 10 "Sweep/*Untuned*"

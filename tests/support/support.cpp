@@ -126,13 +126,14 @@ std::string printed_by(const std::function<void()>& call) {
   return testing::internal::GetCapturedStderr();
 }
 
-Child::Child(const std::map<std::string, std::string>& variables) {
+Child::Child(const Variables& variables) {
   std::vector<std::string> settings{"TILEWRIGHT_TEST_CHILD=1"};
   for (const auto& [name, value] : variables) settings.emplace_back(name).append("=").append(value);
   for (char** each = environ; *each != nullptr; ++each) {
     const std::string name = core::split(*each, '=').front();
-    // Sharding would pass over the child's one test.
-    if (!name.starts_with("GTEST_") && !variables.contains(name)) settings.emplace_back(*each);
+    // Sharding would pass over the child's one test, and Oclgrind would start its log anew.
+    if (!name.starts_with("GTEST_") && name != "OCLGRIND_LOG" && !variables.contains(name))
+      settings.emplace_back(*each);
   }
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   std::vector<std::string> arguments{

@@ -103,7 +103,12 @@ std::string printed_by(const std::function<void()>& call);
 /// The current test, run again in a process of its own, in which `is_child()` holds.
 class Child {
  public:
-  explicit Child(const std::map<std::string, std::string>& variables = {});
+  using Variables = std::map<std::string, std::string>;
+
+  /// `variables` are added to the environment.
+  explicit Child(const Variables& variables);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
 
   /// Waits. Holds if the test ran and the process exited with 0.
   AssertionResult passes();

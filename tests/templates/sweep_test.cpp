@@ -84,7 +84,10 @@ class Sweep : public testing::TestWithParam<Subject> {
     const Sizes tile = tile_of(c);
     if (is_simulated()) return tile.m * tile.n * tile.k > (is_gemm_ ? 1 << 14 : 1 << 11);
     const int64_t unrolled = value_of(c, "item_m") * value_of(c, "item_n") * value_of(c, "unroll");
-    return compiles_slowly() && GetParam().round == 0 && unrolled > (is_gemm_ ? 256 : 16);
+    const int64_t items = value_of(c, "group_m") * value_of(c, "group_n");
+    const bool stages_much = tile.k > 1 && (tile.m + tile.n) * tile.k > 6 * items;
+    return compiles_slowly() && GetParam().round == 0 &&
+           (unrolled > (is_gemm_ ? 256 : 16) || stages_much);
   }
 
   bool is_valid(const Candidate& candidate, const Form& form) const {
@@ -238,8 +241,9 @@ TEST_P(Templates, PositionalSetsAreRight) {
 /// A product with a long K, split by hand: each variant ends it in one kernel and in two.
 TEST_P(Products, SplitsAreRightHoweverTheyEnd) {
   Candidate candidate = make_candidate(owner_.name, {GetParam().variant, {}});
-  const Parameters small{{"group_m", 4}, {"group_n", 4}, {"item_m", 2},   {"item_n", 8},
-                         {"unroll", 2},  {"block_m", 8}, {"block_n", 16}, {"block_k", 16}};
+  const Parameters small{{"group_m", 4}, {"group_n", 4},  {"item_m", 2},
+                         {"item_n", 8},  {"unroll", 2},   {"slab", 4},
+                         {"block_m", 8}, {"block_n", 16}, {"block_k", 16}};
   for (const auto& [name, value] : small) {
     if (candidate.parameters.contains(name)) candidate.parameters[name] = value;
   }

@@ -1,0 +1,63 @@
+// Expressions and plans that need no device: their arrays have no context and no buffer.
+#pragma once
+
+#include "core/views.hpp"
+#include "expression/elementwise.hpp"
+#include "expression/product.hpp"
+#include "expression/reduction.hpp"
+#include "expression/snapshot.hpp"
+#include "planner/plan.hpp"
+#include "runtime/access.hpp"
+#include "tests/support/support.hpp"
+
+namespace tilewright::test {
+
+using expression::Op;
+using expression::View;
+
+inline Context no_context() { return detail::Access::make_context(nullptr); }
+
+inline View data(const Shape& shape, DType dtype = float32) {
+  return expression::make_node(no_context(), {.dtype = dtype, .shape = shape});
+}
+
+/// The last two axes swapped.
+inline View turned(View x) {
+  const size_t last = x.shape().size() - 1;
+  std::swap(x.layout.shape[last - 1], x.layout.shape[last]);
+  std::swap(x.layout.strides[last - 1], x.layout.strides[last]);
+  return x;
+}
+
+inline View part(View x, const std::vector<Index>& indices) {
+  x.layout = core::index(x.layout, indices);
+  return x;
+}
+
+template <class... Operands>
+View op(Op which, Operands... operands) {
+  return expression::apply(no_context(), which, std::move(operands)...);
+}
+
+inline View product(View a, View b) {
+  return expression::matmul(std::move(a), std::move(b), Precision::ieee);
+}
+
+inline View total(const View& x, const Axes& axes = {}) {
+  return expression::ReducedAxes(x.shape(), axes, false, "sum").fold(x, {Op::add});
+}
+
+inline expression::Snapshot statement(const View& target, const View& value) {
+  return expression::snapshot_of(target, value, expression::Shared::untouched);
+}
+
+inline planner::Plan plan_into(const View& target, const View& value,
+                               int64_t max_argument_bytes = 1024) {
+  return planner::make_plan(statement(target, value).graph, max_argument_bytes);
+}
+
+inline planner::Plan plan_of(const View& value, int64_t max_argument_bytes = 1024) {
+  return plan_into(data(value.shape(), value.dtype()), value, max_argument_bytes);
+}
+
+}  // namespace tilewright::test

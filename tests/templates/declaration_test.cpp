@@ -1,0 +1,163 @@
+// What the variants declare, checked with no device.
+#include <cmath>
+
+#include "templates/candidate.hpp"
+#include "tests/templates/trial.hpp"
+
+namespace tilewright::test {
+namespace {
+
+using core::DeviceInfo;
+using core::Sizes;
+using kernels::Template;
+
+std::vector<DeviceInfo> imagined_devices() {
+  DeviceInfo large;
+  large.compute_units = 132;
+  large.max_group_size = 1024;
+  large.local_memory = 48 << 10;
+  large.has_ptx = large.groups_share_results = true;
+  DeviceInfo cpu;
+  cpu.is_cpu = true;
+  cpu.compute_units = 192;
+  cpu.max_group_size = 4096;
+  cpu.local_memory = 1 << 20;
+  cpu.vector_bytes = 64;
+  DeviceInfo tiny;
+  tiny.compute_units = tiny.max_group_size = 1;
+  tiny.local_memory = 1024;
+  DeviceInfo tiny_cpu = tiny;
+  tiny_cpu.is_cpu = true;
+  return {large, cpu, DeviceInfo{}, tiny, tiny_cpu};
+}
+
+/// From one element to far more than any memory holds.
+Sizes draw_sizes(const Template& owner, Random& random) {
+  for (;;) {
+    Sizes sizes;
+    double volume = 1;
+    for (const std::string& name : owner.sizes) {
+      const int64_t bits = draw(random, 0, name == "batch" ? 12 : 34);
+      sizes[name] = std::max<int64_t>((int64_t{1} << bits) + draw(random, -1, 1), 1);
+      volume *= static_cast<double>(sizes[name]);
+    }
+    if (volume < 0x1p44) return sizes;
+  }
+}
+
+void check_schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+                    const kernels::Problem& problem) {
+  const kernels::Schedule schedule = kernels::schedule(owner, candidate, device, problem);
+  bool sound = schedule.workspace_bytes >= 0 && schedule.workspace_bytes <= 64 << 20;
+  for (const kernels::Launch& launch : schedule.launches)
+    sound = sound && launch.groups >= 1 && launch.group_size <= device.max_group_size;
+  for (const double amount : schedule.effort) sound = sound && amount >= 0 && std::isfinite(amount);
+  ASSERT_TRUE(sound) << describe({owner.name}, problem.sizes) << "\n"
+                     << to_string(candidate) << "\nworkspace " << schedule.workspace_bytes;
+}
+
+TEST(Declarations, DefaultsAndSearchedValuesAreInRange) {
+  for (const TemplateInfo& each : templates()) {
+    for (const VariantInfo& variant : each.variants) {
+      const Candidate defaults = make_candidate(each.name, {variant.name, {}});
+      EXPECT_EQ(defaults.parameters.size(), variant.parameters.size());
+      EXPECT_TRUE(defaults.parameters.contains("vector_width"));
+      for (const ParameterInfo& parameter : variant.parameters) {
+        EXPECT_FALSE(parameter.meaning.empty() || parameter.searched.empty()) << parameter.name;
+        for (const int64_t value : parameter.searched)
+          EXPECT_TRUE(parameter.minimum <= value && value <= parameter.maximum) << parameter.name;
+      }
+    }
+  }
+}
+
+TEST(Declarations, EveryDeviceHasAnUntunedChoice) {
+  Random random(1);
+  for (const DeviceInfo& device : imagined_devices()) {
+    for (const Template& owner : kernels::registry()) {
+      for (int sample = 0; sample < 30; ++sample) {
+        const auto dtype = pick<DType>(random, {float32, float64, float16, int8});
+        kernels::Problem problem = kernels::plain_problem(draw_sizes(owner, random), dtype);
+        if (owner.name.starts_with("reduce") && sample % 2 == 0) problem.value_bytes = 16;
+        const std::vector<Candidate> choices = kernels::untuned(owner, device, problem);
+        ASSERT_FALSE(choices.empty()) << describe({owner.name, dtype}, problem.sizes);
+        if (device.max_group_size > 1) {
+          EXPECT_EQ(owner.variant(choices[0].variant).for_cpu, device.is_cpu) << owner.name;
+        }
+        ASSERT_NO_FATAL_FAILURE(check_schedule(owner, choices[0], device, problem));
+      }
+    }
+  }
+}
+
+TEST(Declarations, WorkspaceStaysWithin64MiBAtAnySize) {
+  Random random(2);
+  const std::vector<DeviceInfo> devices = imagined_devices();
+  for (const Template& owner : kernels::registry()) {
+    for (const kernels::Variant& variant : owner.variants) {
+      for (int valid = 0; valid < 1000;) {
+        Candidate candidate{variant.name, {}};
+        for (const kernels::Parameter& parameter : variant.parameters) {
+          const bool extreme = !parameter.compiled && draw(random, 0, 2) == 0;
+          candidate.parameters[parameter.name] =
+              extreme ? parameter.maximum : pick(random, parameter.searched);
+        }
+        const DeviceInfo& device = devices[draw(random, 0, 1)];
+        const kernels::Problem problem = kernels::plain_problem(
+            draw_sizes(owner, random), pick<DType>(random, {float32, float64}));
+        if (kernels::find_fault(owner, candidate, device, problem)) continue;
+        ++valid;
+        ASSERT_NO_FATAL_FAILURE(check_schedule(owner, candidate, device, problem));
+      }
+    }
+  }
+}
+
+TEST(Declarations, SmallOutputsWithLongSumsAreSplit) {
+  for (const auto& [name, sizes] : std::map<std::string, Sizes>{{"gemm_nt", {32, 32, 60000}},
+                                                                {"reduce_1d", {1, 1 << 24}},
+                                                                {"reduce_2d_rows", {4, 1 << 20}},
+                                                                {"reduce_2d_cols", {60000, 64}}}) {
+    const Template& owner = kernels::find_template(name);
+    const kernels::Problem problem = kernels::plain_problem(sizes, float32);
+    for (const size_t which : {0, 1}) {
+      const DeviceInfo device = imagined_devices()[which];
+      const Candidate choice = kernels::untuned(owner, device, problem).at(0);
+      EXPECT_GT(kernels::schedule(owner, choice, device, problem).launches[0].groups, 16) << name;
+    }
+  }
+}
+
+TEST(Declarations, PositionalParametersAreIsaacs) {
+  const Candidate gemm = make_positional_candidate(
+      "gemm_nt", {2, 4, 16, 8, 3, 6, 2, 10, fetch_from_local, fetch_from_global_contiguous, 16, 2});
+  const Parameters expected{{"vector_width", 2}, {"group_m", 4}, {"slab", 16},   {"group_n", 8},
+                            {"split_k", 3},      {"item_m", 6},  {"item_k", 2},  {"item_n", 10},
+                            {"fetch_a", 0},      {"fetch_b", 2}, {"load_x", 16}, {"load_y", 2}};
+  for (const auto& [name, value] : expected) EXPECT_EQ(gemm.parameters.at(name), value) << name;
+  EXPECT_EQ(make_positional_candidate("reduce_1d", {4, 64, 32}),
+            make_candidate("reduce_1d",
+                           {"strided", {{"vector_width", 4}, {"group_n", 64}, {"groups_n", 32}}}));
+  EXPECT_EQ(
+      make_positional_candidate("elementwise_2d", {1, 8, 8, 4, 4, fetch_from_global_contiguous})
+          .variant,
+      "contiguous");
+}
+
+TEST(Declarations, AnInvalidSetNamesItsFault) {
+  EXPECT_ERROR(ValueError, make_candidate("gemm", {}), "unknown template 'gemm'", "gemm_nn");
+  EXPECT_ERROR(ValueError, make_candidate("gemm_nn", {"magic", {}}), "'magic'", "tiled");
+  EXPECT_ERROR(ValueError, make_candidate("gemm_nn", {"tiled", {{"MWG", 1}}}), "'MWG'", "item_m");
+  EXPECT_ERROR(ValueError, make_candidate("gemm_nn", {"tiled", {{"item_m", 0}}}), "item_m",
+               "not 0");
+  EXPECT_ERROR(ValueError, make_candidate("reduce_1d", {"", {{"vector_width", 3}}}),
+               "vector_width must be 1, 2, 4, 8 or 16");
+  EXPECT_ERROR(ValueError, make_positional_candidate("gemm_nn", {1, 8, 16, 8, 1, 4, 1, 4, 8, 4}),
+               "load_x * load_y");
+  EXPECT_ERROR(ValueError, make_positional_candidate("gemm_nn", {1, 2, 3}), "12", "not 3");
+  EXPECT_ERROR(ValueError, make_positional_candidate("reduce_1d", {1, 64, 8, fetch_from_local}),
+               "FETCH_FROM_LOCAL");
+}
+
+}  // namespace
+}  // namespace tilewright::test
