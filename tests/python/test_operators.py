@@ -1,5 +1,6 @@
 """Every elementwise function on every dtype, against NumPy on edge values."""
 
+import functools
 import math
 from collections import defaultdict
 
@@ -45,9 +46,23 @@ def evaluate_together(results, rows):
     return values
 
 
+@functools.cache
+def narrow_context():
+    """Wide vectors take a CPU's compiler many times longer, so only float32 keeps them."""
+    context = tw.Context(tw.default_device())
+    (step,) = tw.explain(tw.empty(4096, context=context) + 1)
+    template = tw.templates.elementwise_1d
+    narrow = template(variant=step.variant, **step.parameters | {"vector_width": 2})
+    for dtype in DTYPES:
+        context.queue.profiles[template, dtype] = tw.profile(narrow, dtype)
+    return context
+
+
 def on_device(*operands):
+    context = None if operands[0].dtype == np.float32 else narrow_context()
     rows = np.repeat(np.arange(PER_KERNEL, dtype=np.uint8), operands[0].size)
-    return tw.array(rows), *(tw.array(np.tile(each, PER_KERNEL)) for each in operands)
+    tiled = (np.tile(each, PER_KERNEL) for each in operands)
+    return [tw.array(each, context=context) for each in (rows, *tiled)]
 
 
 def numpy_result(name, operands):

@@ -88,10 +88,9 @@ def as_dtype(dtype: Any) -> DType:
 @functools.cache
 def numpy_dtype(dtype: DType) -> np.dtype[Any] | None:
     """None for bfloat16 if ml_dtypes is not installed."""
-    if dtype is not DType.bfloat16:
-        return np.dtype(dtype.value)
-    try:
-        import ml_dtypes
-    except ImportError:
-        return None
-    return np.dtype(ml_dtypes.bfloat16)
+    if dtype is DType.bfloat16:
+        try:
+            import ml_dtypes  # noqa: F401 (importing it teaches NumPy the name)
+        except ImportError:
+            return None
+    return np.dtype(dtype.name)
