@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include <fmt/core.h>
@@ -81,7 +82,12 @@ std::vector<Platform> platforms() {
   driver::enter_opencl();
   const std::lock_guard lock(discovery);
   std::vector<cl::Platform> found;
-  if (cl::Platform::get(&found) != CL_SUCCESS) return {};
+  // Some ICD loaders split this list in place, which would hide drivers from child processes.
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
+  const cl_int status = cl::Platform::get(&found);
+  if (drivers != nullptr && drivers != whole) whole.copy(drivers, whole.size());
+  if (status != CL_SUCCESS) return {};
   std::vector<Platform> result;
   result.reserve(found.size());
   for (const cl::Platform& platform : found) result.emplace_back(platform());
