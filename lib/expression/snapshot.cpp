@@ -24,8 +24,8 @@ Snapshot copy_nodes(std::vector<NodePtr> nodes) {
 }
 
 /// A node that stays alive after this graph has run may be needed again. Fusing it is still right
-/// the first time, unless that would repeat a reduction or a product. The second time it is
-/// stored, so that no loop recomputes an ever longer chain.
+/// the first time, unless that would repeat a reduction or a product. Work that is done a
+/// second time counts as costly too, so that no loop recomputes an ever longer chain.
 void keep_shared_nodes(Snapshot& snapshot) {
   std::vector<Vertex>& vertices = snapshot.graph.vertices;
   struct Use {
@@ -40,11 +40,11 @@ void keep_shared_nodes(Snapshot& snapshot) {
     Vertex& vertex = vertices[index];
     NodePtr& node = snapshot.nodes[index];
     if (!node || !vertex.is_pending() || vertex.keep) continue;
-    bool costly = vertex.kind != Kind::elementwise;
+    bool costly = vertex.kind != Kind::elementwise || node->fused_before;
     for (size_t at = 0; at < vertex.arity; ++at)
       costly = costly || uses[vertex.operands[at].vertex].costly;
     if (node.use_count() > uses[index].references) {
-      vertex.keep = costly || node->fused_before;
+      vertex.keep = costly;
       node->fused_before = true;
     } else {
       node.reset();
