@@ -54,6 +54,20 @@ class Generator {
         to, from, encoding(dtype));
   }
 
+  static bool is_periodic(Op op) { return op == Op::sin || op == Op::cos || op == Op::tan; }
+
+  /// If one lane is huge, PoCL reduces all lanes' angles by a method that is wrong for small ones.
+  static std::string redo_if_huge(std::string_view builtin, const std::string& to,
+                                  const std::string& from) {
+    return fmt::format(
+        "  int {0}_huge = 0;\n"
+        "  EACH(lane, WIDTH) {0}_huge |= !(fabs({1}[lane]) < 0x1p23f);\n"
+        "  if ({0}_huge) {{\n"
+        "    ROLLED for (int lane = 0; lane < WIDTH; ++lane) {0}[lane] = {2}({1}[lane]);\n"
+        "  }}\n",
+        to, from, builtin);
+  }
+
   std::string load(const Instruction& instruction, const std::string& name) {
     if (encoding(instruction.dtype) == "PLAIN") return addressing_.load(instruction.source, name);
     return fmt::format("  ushort {0}_bits[WIDTH];\n{1}  DECODE_{2}(WIDTH, {0}, {0}_bits);\n", name,
@@ -92,6 +106,8 @@ class Generator {
     } else if (by_vector) {
       code =
           fmt::format("  PUT(WIDTH, {}, {}({}));\n", name, row.builtin, fmt::join(operands, ", "));
+      if (style_.for_cpu && from != float64 && is_periodic(instruction.op))
+        code += redo_if_huge(row.builtin, name, pack(instruction.operands[0]));
     } else {
       code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {}({});\n", name,
                          function(instruction.op, from), fmt::join(operands, ", "));
