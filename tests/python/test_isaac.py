@@ -63,7 +63,7 @@ def test_two_parameter_sets_give_two_timed_kernels(context):
         product = sc.reduce_1d(A, B)
         (step,) = sc.explain(product)
         assert (step.origin, step.parameters) == ("override", chosen.parameters)
-        tiles = [step.parameters[name] for name in ("group_m", "group_n", "tile_m", "tile_n")]
+        tiles = [step.parameters[name] for name in ("group_m", "group_n", "item_m", "item_n")]
         assert tiles == [8, columns, 8, 8]
         sources.add(step.source)
 

@@ -1,6 +1,6 @@
 """A class for each kernel template, made from the library's own declarations.
 
-An object of one is a choice of parameters: `gemm_nn(tile_m=8, tile_n=4)`. Close relatives share a
+An object of one is a choice of parameters: `gemm_nn(item_m=8, item_n=4)`. Close relatives share a
 base class, such as `gemm` and `reduce_2d`.
 """
 
