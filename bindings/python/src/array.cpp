@@ -56,7 +56,7 @@ void bind_class(nb::module_& module) {
       .def(
           "transpose",
           [](const Array& self, const nb::args& axes) {
-            return transpose(self, axes.size() == 0 ? Axes() : to_axes(unpacked(axes)));
+            return transpose(self, axes.empty() ? Axes() : to_axes(unpacked(axes)));
           },
           "A view with the axes in this order; by default, reversed.")
       .def("copy", &Array::copy, Releases(), "A row-major copy, evaluated now.")
