@@ -49,16 +49,17 @@ Program render(const planner::Step& step, const Candidate& candidate, const Devi
   const codegen::Fused fused =
       codegen::generate(step, {candidate.parameters.at("vector_width"), variant.for_cpu});
 
-  std::string source = fmt::format(
-      "// {}, variant {}\n#define HAS_FMA {:d}\n#define PTX_ARCHITECTURE {}\n#define "
-      "GROUPS_SHARE_RESULTS "
-      "{:d}\n",
-      owner.name, variant.name, device.has_fma, ptx_architecture(device),
-      device.groups_share_results);
+  std::string source = fmt::format("// {}, variant {}\n", owner.name, variant.name);
+  const auto define = [&](std::string_view name, int64_t value) {
+    source += fmt::format("#define {} {}\n", name, value);
+  };
+  define("IS_CPU", device.is_cpu);
+  define("HAS_FMA", device.has_fma);
+  define("PTX_ARCHITECTURE", ptx_architecture(device));
+  define("GROUPS_SHARE_RESULTS", device.groups_share_results);
   for (const Parameter& parameter : variant.parameters) {
-    if (!parameter.compiled) continue;
-    source += fmt::format("#define {} {}\n", core::upper_case(parameter.name),
-                          candidate.parameters.at(parameter.name));
+    if (parameter.compiled)
+      define(core::upper_case(parameter.name), candidate.parameters.at(parameter.name));
   }
   source += "\n" + fused.source + "\n" + expand(variant.file);
 

@@ -38,21 +38,39 @@ double median(std::vector<double> values) {
 
 }  // namespace
 
-Lab::Lab(const Device& device) : context_(device), is_cpu_(!device.is_gpu()) {}
+Lab::Lab(const Device& device)
+    : context_(device, {.profiling = device.is_gpu()}), is_cpu_(!device.is_gpu()) {}
 
-void Lab::launch(const Candidate&, const Statement& statement) { runtime::run(statement); }
+std::vector<Event> Lab::launch(const Candidate&, const Statement& statement) {
+  return enqueue(statement).events;
+}
 
 double Lab::time(const Candidate& candidate, const Statement& statement, int64_t calls) {
-  const Queue queue = context_.queue();
+  std::vector<std::vector<Event>> launched;
+  launched.reserve(calls);
   const double start = now();
-  for (int64_t call = 0; call < calls; ++call) launch(candidate, statement);
-  queue.synchronize();
-  return (now() - start) * 1e6 / static_cast<double>(calls);
+  for (int64_t call = 0; call < calls; ++call) launched.push_back(launch(candidate, statement));
+  const double host = (now() - start) * 1e6 / static_cast<double>(calls);
+  context_.synchronize();
+  if (is_cpu_) return (now() - start) * 1e6 / static_cast<double>(calls);
+
+  // A GPU's own clock, since the host's time to launch varies by more than small kernels differ.
+  // That time still counts where it holds back an operation of several kernels.
+  const auto launches = static_cast<double>(launched.front().size());
+  launch_cost_ = std::min(launch_cost_, host / launches);
+  double least = INFINITY;
+  for (const std::vector<Event>& events : launched) {
+    double sum = 0;
+    for (const Event& event : events) sum += static_cast<double>(event.elapsed_time()) / 1e3;
+    least = std::min(least, sum);
+  }
+  return launches > 1 ? std::max(least, launches * launch_cost_) : least;
 }
 
 int64_t Lab::calls_for(double microseconds) const {
   const double long_enough = is_cpu_ ? 3000 : 500;
-  return std::clamp<int64_t>(std::llround(long_enough / std::max(microseconds, 1.0)), 1, 64);
+  return std::clamp<int64_t>(std::llround(long_enough / std::max(microseconds, 1.0)), 1,
+                             is_cpu_ ? 64 : 4);
 }
 
 void Lab::select(const Template& owner, const Candidate& candidate) {

@@ -20,8 +20,8 @@ class Lab {
 
  protected:
   // The two ways in which a candidate reaches the device. Tests plant faults in them.
-  virtual void launch(const Candidate& candidate, const Statement& statement);
-  /// The wall time of one of `calls` calls in a row, in microseconds.
+  virtual std::vector<Event> launch(const Candidate& candidate, const Statement& statement);
+  /// The time that a call takes when many run in a row, from `calls` of them, in microseconds.
   virtual double time(const Candidate& candidate, const Statement& statement, int64_t calls);
 
  private:
@@ -36,6 +36,8 @@ class Lab {
 
   Context context_;
   bool is_cpu_;
+  /// The least host time that a launch has been seen to take, in microseconds.
+  double launch_cost_ = 1e9;
   std::optional<Specimens> specimens_;
   std::optional<std::pair<const Template*, Candidate>> selected_;
   /// Which candidates have passed on which classes of shape.

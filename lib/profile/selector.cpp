@@ -64,13 +64,14 @@ Selector::Model Selector::fit(size_t index) const {
     const double time = time_of(shape, index);
     if (time <= 0) continue;
     // The error is relative, and matters most where the candidate is nearly the best.
-    const double weight =
-        time_of(shape, shape.winner) > 0 ? std::min(time_of(shape, shape.winner) / time, 1.0) : 1;
+    const double best = time_of(shape, shape.winner);
+    const double weight = best > 0 ? std::sqrt(std::min(best / time, 1.0)) : 1;
     rows.push_back(efforts.back());
     for (double& amount : rows.back()) amount *= weight / time;
     targets.push_back(weight);
   }
-  if (rows.size() < min_timings) return {};
+  // A candidate that was timed only where it does well would be predicted to do well everywhere.
+  if (rows.size() < std::max(min_timings, shapes_.size() * 3 / 4)) return {};
   Model model{nonnegative_least_squares(rows, targets), {}};
   for (size_t at = 0; at < shapes_.size(); ++at) {
     const double time = time_of(shapes_[at], index);

@@ -84,16 +84,11 @@ Schedule schedule(const Setting& s, bool a_transposed) {
 std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem) {
   // Twelve vectors of sums leave enough of sixteen registers for the operands.
   const int64_t width = std::min<int64_t>(device.vector_bytes / problem.value_bytes, 16);
-  const Sizes& sizes = problem.sizes;
-  const auto padded = [&](int64_t rows, int64_t vectors) {
-    return round_up(sizes.m, rows) * round_up(sizes.n, vectors * width);
-  };
-  const bool wide = 20 * padded(4, 3) < 19 * padded(6, 2);
   std::vector<Parameters> choices;
-  for (int64_t side = 256; side >= 4; side /= 2) {
+  for (const int64_t side : {256, 192, 128, 64, 32, 16, 4}) {
     choices.push_back({{"vector_width", width},
-                       {"item_m", wide ? 4 : 6},
-                       {"item_n", (wide ? 3 : 2) * width},
+                       {"item_m", 6},
+                       {"item_n", 2 * width},
                        {"block_m", side},
                        {"block_n", side * 2 / 3},
                        {"block_k", side}});
@@ -101,66 +96,51 @@ std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem
   return choices;
 }
 
+std::vector<Parameter> parameters() {
+  // clang-format off
+  return {
+      // name, meaning, default, minimum, maximum, searched; compiled
+      vector_width(8, {2, 4, 8, 16}),
+      {{"item_m", "rows of the register tile", 6, 1, 32, {2, 3, 4, 5, 6, 8, 12}}},
+      {{"item_n", "columns of the register tile", 16, 1, 128, {4, 8, 12, 16, 24, 32, 48, 64}}},
+      {{"pack_a", "1 packs A even where it could be read in place", 0, 0, 1, {0, 1}}},
+      // Unrolling a full register tile makes LLVM spill it, which halves the speed.
+      {{"unroll", "how many times the loop along K is unrolled", 1, 1, 16, {1, 4}}},
+      {{"block_m", "the most rows in a block",
+        192, 1, 1 << 14, {48, 96, 144, 192, 264, 384, 528, 1056}}, false},
+      {{"block_n", "the most columns in a block",
+        128, 1, 1 << 14, {48, 96, 128, 192, 256, 384, 528, 1056}}, false},
+      {{"block_k", "the most steps along K that are packed at once",
+        128, 1, 1 << 14, {16, 32, 64, 128, 192, 256, 384, 512}}, false},
+      {{"split_k", "ways to split K; 0 leaves it to fill", 0, 0, 4096, {0}}, false},
+      {{"fill", "work-groups wanted for each compute unit", 1, 0, 1024, {1, 2, 4}}, false},
+  };
+  // clang-format on
+}
+
+std::vector<Constraint> constraints() {
+  return {
+      vector_width_exists(),
+      {"item_n must be a multiple of vector_width",
+       [](const Setting& s) { return s["item_n"] % s["vector_width"] == 0; }},
+      {"the register tile can hold at most 32 vectors",
+       [](const Setting& s) { return s["item_m"] * s["item_n"] <= 32 * s["vector_width"]; }},
+  };
+}
+
 }  // namespace
 
 Variant packed_gemm(bool a_transposed) {
-  return {
-      .name = "packed",
-      .file = "gemm/packed.cl",
-      .for_cpu = true,
-      .parameters =
-          {
-              vector_width(8, {2, 4, 8, 16}),
-              {{"item_m", "rows of the register tile", 6, 1, 32, {2, 3, 4, 5, 6, 8, 12}}},
-              {{"item_n",
-                "columns of the register tile",
-                16,
-                1,
-                128,
-                {4, 8, 12, 16, 24, 32, 48, 64}}},
-              {{"pack_a", "1 packs A even where it could be read in place", 0, 0, 1, {0, 1}}},
-              {{"unroll", "how many times the loop along K is unrolled", 4, 1, 16, {1, 2, 4, 8}}},
-              {{"block_m",
-                "the most rows in a block",
-                192,
-                1,
-                1 << 14,
-                {48, 96, 144, 192, 264, 384, 528, 1056}},
-               false},
-              {{"block_n",
-                "the most columns in a block",
-                128,
-                1,
-                1 << 14,
-                {48, 96, 128, 192, 256, 384, 528, 1056}},
-               false},
-              {{"block_k",
-                "the most steps along K that are packed at once",
-                128,
-                1,
-                1 << 14,
-                {16, 32, 64, 128, 192, 256, 384, 512}},
-               false},
-              {{"split_k", "ways to split K; 0 leaves it to fill", 0, 0, 4096, {0}}, false},
-              {{"fill", "work-groups wanted for each compute unit", 1, 0, 1024, {1, 2, 4}}, false},
-          },
-      .constraints =
-          {
-              vector_width_exists(),
-              {"item_n must be a multiple of vector_width",
-               [](const Setting& s) { return s["item_n"] % s["vector_width"] == 0; }},
-              {"the register tile can hold at most 32 vectors",
-               [](const Setting& s) {
-                 return s["item_m"] * s["item_n"] <= 32 * s["vector_width"];
-               }},
-          },
-      .footprint =
+  return {"packed",
+          "gemm/packed.cl",
+          true,
+          parameters(),
+          constraints(),
           [=](const Setting& s) {
             return Footprint{1, scratch_bytes(s, largest_blocks(s), a_transposed, true)};
           },
-      .schedule = [=](const Setting& s) { return schedule(s, a_transposed); },
-      .untuned = untuned,
-  };
+          [=](const Setting& s) { return schedule(s, a_transposed); },
+          untuned};
 }
 
 }  // namespace tilewright::kernels

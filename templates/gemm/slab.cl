@@ -2,8 +2,7 @@
 //
 //   FACTOR(name), NAMED(name)   the factor's macros, and the names to define here
 //   FETCH                       its fetch policy
-//   TILE, ITEM, LANES, RUN      the extents of a group, an item, a warp and a run along its own
-//   axis
+//   TILE, ITEM, LANES, RUN      the extents, along its own axis, of a group, item, warp and run
 //
 // A factor is opened once. Each slab is then fetched and staged, or copied, and read at each depth.
 // Places past the edge of the result read the edge again. What they compute is never stored.

@@ -25,6 +25,15 @@
 #include "gemm/common.cl"
 #include "gemm/copy.cl"
 
+// PoCL saves each variable of each item at every barrier. With the arrays below unrolled into
+// hundreds of variables, that takes it a minute to compile.
+#if IS_CPU
+#undef EACH
+#undef UNROLL
+#define EACH(i, n) for (int i = 0; i < (n); ++i)
+#define UNROLL 1
+#endif
+
 #define GROUP_SIZE (GROUP_M * GROUP_N)
 #define TILE_M (GROUP_M * ITEM_M)
 #define TILE_N (GROUP_N * ITEM_N)
