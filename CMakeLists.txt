@@ -52,8 +52,11 @@ endif()
 add_library(tilewright::tilewright ALIAS tilewright)
 set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_compile_features(tilewright PUBLIC cxx_std_20)
-# A cached call is a chain of small functions: let them inline into each other.
+# A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)
+if(TILEWRIGHT_SHARED AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(tilewright PRIVATE LINKER:-Bsymbolic-functions)
+endif()
 target_include_directories(tilewright PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(tilewright PRIVATE

@@ -44,4 +44,11 @@ const Variant& Template::variant(std::string_view variant_name) const {
   return find(variants, variant_name, "variant");
 }
 
+std::span<const Parameter> Template::parameters_of(std::string_view variant_name) const {
+  for (const Variant& each : variants) {
+    if (each.name == variant_name) return each.parameters;
+  }
+  return {};
+}
+
 }  // namespace tilewright::kernels

@@ -1,6 +1,7 @@
 // Templates, and the registry of them all.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Template {
 
   /// Throws ValueError.
   const Variant& variant(std::string_view variant_name) const;
+  /// None if there is no such variant.
+  std::span<const Parameter> parameters_of(std::string_view variant_name) const;
 };
 
 const std::vector<Template>& registry();

@@ -56,11 +56,12 @@ Job raw_kernel_job(const RawKernel& kernel, const DeviceOperands& operands) {
       std::min(kernel.group_size, largest_group(compiled.get(), context.device()));
 
   Job job = job_with_output(kernel.name, operands.output);
-  job.call = [compiled, group, items = kernel.items, queue = context.queue().native(),
-              keep_alive = operands] {
-    require(clEnqueueNDRangeKernel(queue, compiled.get(), 1, nullptr, &items, &group, 0, nullptr,
-                                   nullptr),
+  job.call = [compiled, group, kernel, queue = context.queue().native(), keep_alive = operands] {
+    cl_event event = nullptr;
+    require(clEnqueueNDRangeKernel(queue, compiled.get(), 1, nullptr, &kernel.items, &group, 0,
+                                   nullptr, kernel.gives_event ? &event : nullptr),
             "clEnqueueNDRangeKernel");
+    if (event != nullptr) clReleaseEvent(event);
   };
   return job;
 }

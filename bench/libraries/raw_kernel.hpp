@@ -13,6 +13,8 @@ struct RawKernel {
   std::size_t items = 1;
   /// Lowered to a power of two that the device accepts.
   std::size_t group_size = 1;
+  /// Whether each launch asks for its event, as `enqueue` does.
+  bool gives_event = false;
 };
 
 /// The arguments, the first input and the output, are set once: a call is one

@@ -16,6 +16,8 @@ namespace {
 constexpr std::int64_t elements = 1024;
 constexpr std::int64_t calls_per_batch = 100;
 constexpr int batches_per_round = 20;
+/// It returns events, and so is compared with a bare launch that makes one.
+constexpr const char* enqueue_name = "enqueue(statement)";
 
 Latency measure(const Run& run, const Job& job, const Job& bare) {
   time_round(job, calls_per_batch);
@@ -52,7 +54,7 @@ std::vector<Job> small_calls(Run& run) {
   new_scalar.call = [x, y, factor = alpha]() mutable { y += (factor += 0x1p-16) * x; };
 
   Job statement = plain;
-  statement.name = "enqueue(statement)";
+  statement.name = enqueue_name;
   statement.call = [update = tw::assign(y, y + alpha * x)] { tw::enqueue(update); };
   return {plain, new_scalar, statement};
 }
@@ -62,14 +64,14 @@ std::vector<Job> small_calls(Run& run) {
 void measure_latency(Run& run) {
   // One group, of one item on a CPU, is the least that a device can be asked to do.
   const std::size_t items = run.context.device().is_gpu() ? 32 : 1;
-  const Job bare =
-      raw_kernel_job({"tiny", "", items, items},
-                     upload(run.context, run.pool.operands({Routine::axpy, elements})));
+  const DeviceOperands operands = upload(run.context, run.pool.operands({Routine::axpy, elements}));
+  const Job bare = raw_kernel_job({"tiny", "", items, items}, operands);
+  const Job bare_with_event = raw_kernel_job({"tiny", "", items, items, true}, operands);
 
   fmt::print("\n{:<40}{:>8}{:>13}{:>10}\n", "host time, us", "call", "bare launch", "overhead");
   for (const Job& job : small_calls(run)) {
     run.attempt(job.name, [&] {
-      const Latency row = measure(run, job, bare);
+      const Latency row = measure(run, job, job.name == enqueue_name ? bare_with_event : bare);
       run.results.latencies.push_back(row);
       fmt::print("{:<40}{:>8.2f}{:>13.2f}{:>10.2f}\n", row.call, row.microseconds,
                  row.bare_microseconds, row.overhead);

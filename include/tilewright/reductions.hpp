@@ -24,6 +24,10 @@ Array min(Array x, const Axes& axes = {}, bool keepdims = false);
 Array argmax(Array x, const Axes& axes = {}, bool keepdims = false);
 Array argmin(Array x, const Axes& axes = {}, bool keepdims = false);
 
+/// The running sums along an axis, or by default, of all the elements in row-major order.
+/// Evaluated at once, in the dtype that `sum` gives.
+Array cumsum(Array x, std::optional<std::int64_t> axis = std::nullopt);
+
 /// Whether shapes, dtypes and all elements are equal. NaN equals NaN.
 bool values_eq(const Array& a, const Array& b);
 /// The same, but floats need only satisfy |a - b| <= atol + rtol * |b|. Infinities match by sign.

@@ -44,7 +44,13 @@ class Dims {
     values_[size_++] = value;
   }
 
-  friend bool operator==(const Dims&, const Dims&) = default;
+  friend bool operator==(const Dims& a, const Dims& b) {
+    if (a.size_ != b.size_) return false;
+    for (std::size_t axis = 0; axis < a.size_; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
 
  private:
   [[noreturn]] static void refuse_rank();

@@ -48,7 +48,7 @@ std::optional<Shape> common_shape(const Shape& a, const Shape& b) {
 
 Layout broadcast(const Layout& layout, const Shape& shape, std::string_view operation) {
   if (layout.shape == shape) return layout;
-  if (common_shape(layout.shape, shape) != shape) {
+  if (!layout.shape.empty() && common_shape(layout.shape, shape) != shape) {
     throw ValueError(fmt::format("{}: shape {} does not broadcast to {}", operation,
                                  to_string(layout.shape), to_string(shape)));
   }

@@ -51,15 +51,18 @@ DType operand_dtype(Typing typing, DType common) {
 }
 
 View to_view(const Context& context, Value& value, DType dtype) {
-  if (auto* view = std::get_if<View>(&value)) return converted(std::move(*view), dtype);
-  return constant(context, std::get<Scalar>(value), dtype);
+  auto* const view = std::get_if<View>(&value);
+  if (view == nullptr) return constant(context, std::get<Scalar>(value), dtype);
+  if (view->dtype() == dtype) return std::move(*view);
+  return cast(std::move(*view), dtype);
 }
 
 View broadcast_node(const Context& context, Op op, DType dtype, std::span<View> operands) {
   const std::string_view name = operator_of(op).name;
-  Shape shape = operands[0].shape();
-  for (const View& operand : operands.subspan(1)) {
-    if (operand.shape() == shape) continue;
+  Shape shape;
+  for (const View& operand : operands) {
+    if (shape.empty()) shape = operand.shape();
+    if (operand.shape() == shape || operand.shape().empty()) continue;
     const auto common = core::common_shape(shape, operand.shape());
     if (!common) {
       throw ValueError(fmt::format("{}: shapes {} and {} do not broadcast together", name,
@@ -120,15 +123,16 @@ View constant(const Context& context, const Scalar& value, DType dtype) {
         std::visit([](auto number) { return fmt::format("{}", number); }, value.value());
     throw OverflowError(fmt::format("{} is out of range for {}", text, name_of(dtype)));
   }
-  Operation operation{.kind = Kind::scalar, .dtype = dtype};
-  Scalar rounded = value;
-  for (const DType step : {value.dtype().value_or(dtype), dtype}) {
-    core::store_element(step, rounded, &operation.bits);
-    rounded = core::load_element(step, &operation.bits);
-  }
-  operation.bits = 0;
-  core::store_element(working_dtype(dtype), rounded, &operation.bits);
-  return make_node(context, operation);
+  uint64_t bits = 0;
+  const auto rounded = [&](const Scalar& number, DType to) {
+    core::store_element(to, number, &bits);
+    return core::load_element(to, &bits);
+  };
+  const Scalar own = value.dtype() ? rounded(value, *value.dtype()) : value;
+  View view = make_node(context, {.kind = Kind::scalar, .dtype = dtype});
+  core::store_element(working_dtype(dtype),
+                      working_dtype(dtype) == dtype ? own : rounded(own, dtype), &view.node->bits);
+  return view;
 }
 
 View positions(const Context& context, int64_t count) {
@@ -140,7 +144,9 @@ View cast(View x, DType dtype) {
   return broadcast_node(context, Op::cast, dtype, {&x, 1});
 }
 
-View converted(View x, DType dtype) { return x.dtype() == dtype ? x : cast(std::move(x), dtype); }
+View converted(View x, DType dtype) {
+  return x.dtype() == dtype ? std::move(x) : cast(std::move(x), dtype);
+}
 
 View elementwise(const Context& context, Op op, std::span<Value> values) {
   const Operator& row = operator_of(op);

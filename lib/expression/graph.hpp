@@ -39,8 +39,6 @@ struct Operation {
   Shape shape{};
   int64_t depth = 0;
   std::array<int64_t, 2> depth_strides{};
-  /// A scalar's value, as the kernel takes it.
-  uint64_t bits = 0;
 
   bool is_pending() const { return kind >= Kind::elementwise; }
 };
@@ -64,20 +62,6 @@ struct Graph {
   std::vector<Vertex> vertices;
   /// Where the result goes; by default, to a new buffer.
   std::optional<Edge> target;
-};
-
-/// Equal for two graphs if one plan serves both: they may differ in buffers and scalar values.
-struct GraphKey {
-  std::vector<int64_t> words;
-  size_t hash = 0;
-
-  GraphKey() = default;
-  explicit GraphKey(const Graph& graph);
-
-  friend bool operator==(const GraphKey&, const GraphKey&) = default;
-  struct Hash {
-    size_t operator()(const GraphKey& key) const { return key.hash; }
-  };
 };
 
 }  // namespace tilewright::expression

@@ -76,7 +76,7 @@ std::vector<NodePtr> walk(const NodePtr& root) {
   };
   std::vector<NodePtr> order;
   std::vector<Visit> path;
-  order.reserve(8);
+  order.reserve(12);
   path.reserve(8);
   path.push_back({&root, 0});
   while (!path.empty()) {

@@ -38,8 +38,9 @@ struct Node : Operation {
 
   Context context;  // First, so that it outlives the buffer.
   std::array<View, max_arity> operands;
-  /// Null if there are no elements.
   driver::OwnedBuffer buffer;
+  /// A scalar's value, as the kernel takes it.
+  uint64_t bits = 0;
 
   /// How many of the user's arrays show this node.
   std::atomic<int> handles = 0;

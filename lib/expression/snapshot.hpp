@@ -1,31 +1,52 @@
-// Copying a piece of the live graph for planning and running.
+// A piece of the live graph, taken for planning and running.
 #pragma once
+
+#include <vector>
 
 #include "expression/graph.hpp"
 #include "expression/node.hpp"
 
 namespace tilewright::expression {
 
-struct Snapshot {
-  Graph graph;
+/// Equal for two graphs if one plan serves both: they may differ in buffers and scalar values.
+struct GraphKey {
+  std::vector<int64_t> words;
+  size_t hash = 0;
+
+  friend bool operator==(const GraphKey&, const GraphKey&) = default;
+  struct Hash {
+    size_t operator()(const GraphKey& key) const { return key.hash; }
+  };
+};
+
+/// All that running a cached plan needs. Every call makes one, so it copies as little as it can.
+struct Trace {
   GraphKey key;
-  /// For each vertex: the node that holds its data, or that should settle if the vertex gets
-  /// stored; else null.
+  /// For each vertex: the node that holds its data or its scalar, or that should settle if the
+  /// vertex gets stored; else null.
   std::vector<NodePtr> nodes;
+  /// The vertices that must be stored.
+  std::vector<int> kept;
 };
 
-/// What running a snapshot does to the pending nodes that others still refer to.
-enum class Shared {
-  /// They keep their elements wherever that is free or saves costly work.
-  settle,
-  /// They stay as they are, and the snapshot can be run again.
-  untouched,
+/// Computing `value`: into `target`, which is data of the same shape, or if that is null, all of
+/// the value's node into a new buffer.
+struct Computation {
+  const View& value;
+  const View* target = nullptr;
 };
 
-/// The graph that evaluates a pending node and settles it.
-Snapshot snapshot_of(const NodePtr& root);
+/// Pending nodes that others still refer to keep their elements, where that is free or saves work.
+Trace trace_of(const Computation& computation);
 
-/// The graph that writes `value` to `target`, which is data of the same shape.
-Snapshot snapshot_of(const View& target, const View& value, Shared shared);
+/// The graph that `trace` was just made from.
+Graph graph_of(const Computation& computation, const Trace& trace);
+
+/// Has its own copy of the graph, leaves every pending node as it is, and can be run again.
+struct Snapshot : Trace {
+  Graph graph;
+};
+
+Snapshot snapshot_of(const View& target, const View& value);
 
 }  // namespace tilewright::expression

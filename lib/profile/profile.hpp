@@ -53,7 +53,7 @@ struct Entry {
   std::string kernels{};
   /// In words: when and how it was tuned.
   std::string made{};
-  /// As the file has them: they may lack parameters, or be unknown to this release.
+  /// Their variants or parameters may be unknown to this release.
   std::vector<Candidate> candidates{};
   /// The search's other finalists. Never chosen; later tunings start from them.
   std::vector<Candidate> runners_up{};

@@ -21,19 +21,17 @@ constexpr size_t max_entries = 1024;
 /// A known parameter outside its range can only be a mistake.
 Candidate read_candidate(const Place& place, const Template& owner) {
   Candidate candidate{place["variant"].text(), {}};
+  const auto declared = owner.parameters_of(candidate.variant);
+  for (const kernels::Parameter& each : declared)
+    candidate.parameters[each.name] = each.default_value;
   if (!place.has("parameters")) return candidate;
   const Place parameters = place["parameters"];
   for (const std::string& name : parameters.keys()) {
-    int64_t lowest = -max_size;
-    int64_t highest = max_size;
-    for (const kernels::Variant& variant : owner.variants) {
-      for (const kernels::Parameter& parameter : variant.parameters) {
-        if (variant.name != candidate.variant || parameter.name != name) continue;
-        lowest = parameter.minimum;
-        highest = parameter.maximum;
-      }
-    }
-    candidate.parameters[name] = parameters[name].integer(lowest, highest);
+    const auto known = std::find_if(declared.begin(), declared.end(),
+                                    [&](const auto& each) { return each.name == name; });
+    candidate.parameters[name] = known == declared.end()
+                                     ? parameters[name].integer(-max_size, max_size)
+                                     : parameters[name].integer(known->minimum, known->maximum);
   }
   return candidate;
 }

@@ -46,9 +46,17 @@ Json time_to_json(double microseconds) {
   return std::max(std::round(microseconds * scale), 1.0) / scale;
 }
 
-Json to_json(const std::vector<Candidate>& candidates) {
+/// Parameters at their defaults are left out, which keeps the file short and shows what matters.
+Json to_json(const std::vector<Candidate>& candidates, const kernels::Template& owner) {
   Json list = Json::array();
-  for (const Candidate& candidate : candidates) list.push_back(profile::to_json(candidate));
+  for (Candidate candidate : candidates) {
+    for (const kernels::Parameter& parameter : owner.parameters_of(candidate.variant)) {
+      const auto found = candidate.parameters.find(parameter.name);
+      if (found != candidate.parameters.end() && found->second == parameter.default_value)
+        candidate.parameters.erase(found);
+    }
+    list.push_back(profile::to_json(candidate));
+  }
   return list;
 }
 
@@ -74,7 +82,8 @@ Json to_json(const Sizes& sizes, const std::vector<std::string>& names) {
 }
 
 Json to_json(const Entry& entry) {
-  const std::vector<std::string>& names = kernels::find_template(entry.template_name).sizes;
+  const kernels::Template& owner = kernels::find_template(entry.template_name);
+  const std::vector<std::string>& names = owner.sizes;
   Json json{{"template", entry.template_name},
             {"dtype", name_of(entry.dtype)},
             {"precision", name_of(entry.precision)},
@@ -89,8 +98,8 @@ Json to_json(const Entry& entry) {
     json["selector"] = {{"kind", entry.selector.kind}};
     if (entry.selector.kind == "effort") json["selector"]["neighbors"] = entry.selector.neighbors;
   }
-  json["candidates"] = to_json(entry.candidates);
-  json["runners_up"] = to_json(entry.runners_up);
+  json["candidates"] = to_json(entry.candidates, owner);
+  json["runners_up"] = to_json(entry.runners_up, owner);
   json["shapes"] = Json::array();
   for (const TunedShape& shape : entry.shapes) {
     Json row{{"sizes", to_json(shape.sizes, names)}, {"winner", shape.winner}};

@@ -108,7 +108,7 @@ void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
   }
 }
 
-void Executable::launch(Site site, const Bound& bound, const expression::Snapshot& snapshot,
+void Executable::launch(Site site, const Bound& bound, const expression::Trace& trace,
                         std::vector<Event>* events) {
   driver::Queue& queue = site.queue.commands;
   driver::OwnedBuffer workspace;
@@ -126,7 +126,7 @@ void Executable::launch(Site site, const Bound& bound, const expression::Snapsho
       switch (kind) {
         case Argument::buffer:
           set_buffer(temporaries_[value] ? temporaries_[value].get()
-                                         : snapshot.nodes[value]->buffer.get());
+                                         : trace.nodes[value]->buffer.get());
           break;
         case Argument::workspace:
           set_buffer(workspace.get());
@@ -135,7 +135,7 @@ void Executable::launch(Site site, const Bound& bound, const expression::Snapsho
           set_buffer(value != 0 ? &counters_of(site) : nullptr);
           break;
         case Argument::scalar:
-          kernel.set_value(position, snapshot.graph.vertices[value].bits, bytes);
+          kernel.set_value(position, trace.nodes[value]->bits, bytes);
           break;
         case Argument::index:
           kernel.set_value(position, value, bound.index_bytes);
@@ -154,11 +154,11 @@ void Executable::launch(Site site, const Bound& bound, const expression::Snapsho
 }
 
 // Only a step's last kernel writes its target, so a step that failed to launch can be tried again.
-void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::Snapshot& snapshot,
+void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::Trace& trace,
                                      std::vector<Event>* events) {
   for (;;) {
     try {
-      return launch(site, bound, snapshot, events);
+      return launch(site, bound, trace, events);
     } catch (const MemoryError&) {
       if (!site.context.pool.clear()) throw;
     } catch (const DeviceError& error) {
@@ -170,16 +170,15 @@ void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::
   }
 }
 
-void Executable::run(Site site, const expression::Snapshot& snapshot, std::vector<Event>* events) {
+void Executable::run(Site site, const expression::Trace& trace, std::vector<Event>* events) {
   try {
     for (Bound& bound : steps_) {
       const int target = bound.step.accesses[bound.step.target].buffer;
+      const DType dtype = bound.step.accesses[bound.step.target].dtype;
       driver::OwnedBuffer& fresh = temporaries_[target];
-      if (bound.step.allocates > 0)
-        fresh =
-            acquire(site, bound.step.allocates * size_of(snapshot.graph.vertices[target].dtype));
-      launch_or_fall_back(site, bound, snapshot, events);
-      if (fresh && snapshot.nodes[target]) snapshot.nodes[target]->settle(std::move(fresh));
+      if (bound.step.allocates > 0) fresh = acquire(site, bound.step.allocates * size_of(dtype));
+      launch_or_fall_back(site, bound, trace, events);
+      if (fresh && trace.nodes[target]) trace.nodes[target]->settle(std::move(fresh));
       for (const int vertex : bound.step.releases) temporaries_[vertex].reset();
     }
   } catch (...) {

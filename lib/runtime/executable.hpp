@@ -29,9 +29,9 @@ class Executable {
   /// Compiles every step, so that a failure to build leaves nothing half done.
   Executable(Site site, const expression::Graph& graph);
 
-  /// Launches the steps on a snapshot with the same key, and settles the nodes that they store.
+  /// Launches the steps on a trace with the same key, and settles the nodes that they store.
   /// Appends to `events`, unless that is null.
-  void run(Site site, const expression::Snapshot& snapshot, std::vector<Event>* events);
+  void run(Site site, const expression::Trace& trace, std::vector<Event>* events);
 
  private:
   struct Bound {
@@ -47,9 +47,9 @@ class Executable {
   };
 
   static void bind(Site site, Bound& bound, size_t first_attempt);
-  void launch_or_fall_back(Site site, Bound& bound, const expression::Snapshot& snapshot,
+  void launch_or_fall_back(Site site, Bound& bound, const expression::Trace& trace,
                            std::vector<Event>* events);
-  void launch(Site site, const Bound& bound, const expression::Snapshot& snapshot,
+  void launch(Site site, const Bound& bound, const expression::Trace& trace,
               std::vector<Event>* events);
 
   std::vector<Bound> steps_;

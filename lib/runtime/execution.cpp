@@ -8,7 +8,6 @@
 namespace tilewright {
 
 using detail::Access;
-using expression::Shared;
 using expression::snapshot_of;
 using runtime::Session;
 using runtime::View;
@@ -17,18 +16,6 @@ struct detail::StatementState {
   Array target;
   expression::Snapshot snapshot;
 };
-
-namespace {
-
-void launch(const Statement& statement, const EnqueueOptions& options, std::vector<Event>* events) {
-  const auto& [target, snapshot] = Access::state(statement);
-  Session session(target.context(), "enqueue", options.queue);
-  session.prepare_to_write(session.look(target));
-  session.site().queue.commands.wait_for(options.wait_for);
-  if (target.size() > 0) session.executable(snapshot).run(session.site(), snapshot, events);
-}
-
-}  // namespace
 
 const Array& Statement::target() const { return state_->target; }
 
@@ -39,12 +26,17 @@ Statement assign(const Array& target, Operand value) {
   // Else the statement would read the target's formula rather than its elements.
   session.evaluate(written.node);
   return Access::make_statement(std::make_shared<const detail::StatementState>(
-      detail::StatementState{target, snapshot_of(written, source, Shared::untouched)}));
+      detail::StatementState{target, snapshot_of(written, source)}));
 }
 
 Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
-  Enqueued enqueued{statement.target(), {}};
-  launch(statement, options, &enqueued.events);
+  const auto& [target, snapshot] = Access::state(statement);
+  Enqueued enqueued{target, {}};
+  Session session(target.context(), "enqueue", options.queue);
+  session.prepare_to_write(session.look(target));
+  session.site().queue.commands.wait_for(options.wait_for);
+  if (target.size() > 0)
+    session.executable(snapshot).run(session.site(), snapshot, &enqueued.events);
   return enqueued;
 }
 
@@ -75,8 +67,7 @@ std::vector<StepInfo> explain(const Array& expression, const std::optional<Queue
   // A target that has no buffer, since nothing runs.
   const View target = tilewright::expression::make_node(
       session.context(), {.dtype = value.dtype(), .shape = value.shape()});
-  return runtime::describe_steps(session.site(),
-                                 snapshot_of(target, value, Shared::untouched).graph);
+  return runtime::describe_steps(session.site(), snapshot_of(target, value).graph);
 }
 
 void runtime::compile(const Statement& statement) {
@@ -84,7 +75,5 @@ void runtime::compile(const Statement& statement) {
   Session session(target.context(), "compile");
   if (target.size() > 0) session.executable(snapshot);
 }
-
-void runtime::run(const Statement& statement) { launch(statement, {}, nullptr); }
 
 }  // namespace tilewright

@@ -8,7 +8,4 @@ namespace tilewright::runtime {
 /// Compiles all that the statement needs on the default queue, and launches nothing.
 void compile(const Statement& statement);
 
-/// `enqueue` on the default queue, without the cost of events.
-void run(const Statement& statement);
-
 }  // namespace tilewright::runtime

@@ -1,4 +1,5 @@
 #include <tilewright/elementwise.hpp>
+#include <tilewright/execution.hpp>
 #include <tilewright/reductions.hpp>
 
 #include "expression/reduction.hpp"
@@ -46,6 +47,24 @@ Array real_sum(Array& x, const Axes& axes, bool keepdims, std::string_view name,
   });
 }
 
+/// Brent and Kung's scan, in place: sums flow up a binary tree, then back down its left branches.
+/// That is 2 n additions, in a number of launches that grows with log n.
+void accumulate(const Array& x, size_t axis) {
+  const int64_t length = x.shape()[axis];
+  // Adds to every (2 * gap)-th element, from `first` on, the one that is `gap` before it.
+  const auto add_earlier = [&](int64_t first, int64_t gap) {
+    if (first >= length) return;
+    std::vector<Index> later(axis + 1, Slice{});
+    std::vector<Index> earlier = later;
+    later.back() = Slice{first, length, 2 * gap};
+    earlier.back() = Slice{first - gap, length - gap, 2 * gap};
+    x.view(later) += x.view(earlier);
+  };
+  int64_t gap = 1;
+  for (; gap < length; gap *= 2) add_earlier(2 * gap - 1, gap);
+  while ((gap /= 2) > 0) add_earlier(3 * gap - 1, gap);
+}
+
 }  // namespace
 
 Array sum(Array x, const Axes& axes, bool keepdims) {
@@ -90,6 +109,17 @@ Array norm(Array x, const Axes& axes, bool keepdims) {
       [](const Context& context, View total, int64_t) {
         return apply(context, Op::sqrt, std::move(total));
       });
+}
+
+Array cumsum(Array x, std::optional<std::int64_t> axis) {
+  if (!axis || x.ndim() == 0) x = x.reshape({-1});
+  const size_t along = core::resolve_axis(axis.value_or(0), x.ndim(), "cumsum");
+  const DType dtype = sum_dtype(x.dtype());
+  Array sums = std::move(x).astype(working_dtype(dtype));
+  accumulate(sums, along);
+  if (sums.dtype() != dtype) sums = std::move(sums).astype(dtype);
+  evaluate(sums);
+  return sums;
 }
 
 bool values_eq(const Array& a, const Array& b) {

@@ -69,11 +69,19 @@ Executable& Session::executable(const expression::Snapshot& snapshot) {
   return queue_->plans.insert(snapshot.key, Executable(site(), snapshot.graph));
 }
 
+void Session::run(const expression::Computation& computation) {
+  const expression::Trace trace = expression::trace_of(computation);
+  Executable* plan = queue_->plans.find(trace.key);
+  if (plan == nullptr)
+    plan = &queue_->plans.insert(trace.key,
+                                 Executable(site(), expression::graph_of(computation, trace)));
+  plan->run(site(), trace, nullptr);
+}
+
 void Session::evaluate(const NodePtr& node) {
   if (!node->is_pending()) return;
   if (core::count(node->shape) == 0) return node->settle(state_.pool.acquire(0));
-  const expression::Snapshot snapshot = expression::snapshot_of(node);
-  executable(snapshot).run(site(), snapshot, nullptr);
+  run({View{node}});
 }
 
 View Session::fit_to(const View& target, Value value) const {
@@ -87,7 +95,8 @@ View Session::fit_to(const View& target, Value value) const {
   while (source.shape().size() > target.shape().size() && source.shape()[0] == 1) {
     source.layout = core::index(source.layout, {0});
   }
-  source.layout = core::broadcast(source.layout, target.shape(), operation_);
+  if (source.shape() != target.shape())
+    source.layout = core::broadcast(source.layout, target.shape(), operation_);
   return source;
 }
 
@@ -102,9 +111,7 @@ void Session::write(const View& target, Value value) {
       (source.node == target.node && source.layout == target.layout))
     return;
   prepare_to_write(target);
-  const expression::Snapshot snapshot =
-      expression::snapshot_of(target, source, expression::Shared::settle);
-  executable(snapshot).run(site(), snapshot, nullptr);
+  run({source, &target});
 }
 
 View Session::copy(View source) {

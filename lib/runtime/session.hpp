@@ -49,6 +49,8 @@ class Session {
   Executable& executable(const expression::Snapshot& snapshot);
 
  private:
+  void run(const expression::Computation& computation);
+
   Context context_;  // First, so that it outlives the lock.
   detail::ContextState& state_;
   std::unique_lock<std::mutex> lock_;

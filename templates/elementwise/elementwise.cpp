@@ -58,7 +58,7 @@ Variant contiguous(bool has_rows) {
   };
   variant.untuned = [has_rows](const DeviceInfo& device, const Problem& problem) {
     Parameters wanted{{"vector_width", natural_width(device, problem)}};
-    if (has_rows) wanted["item_m"] = 16;
+    if (has_rows) wanted["item_m"] = 8;
     return std::vector{wanted};
   };
   return variant;

@@ -76,6 +76,20 @@ def test_reductions():
     assert float(tw.mean([1, 2])) == 1.5
 
 
+def test_running_sums():
+    for length in [0, 1, 2, 3, 7, 8, 9, 1000, 4097]:
+        host, a = ramp(length, dtype=np.float32)
+        assert_same(tw.cumsum(a), host.cumsum())
+        assert_same(a, host)
+    host, a = ramp(5, 11, dtype=np.int8)
+    assert_same(a.cumsum(0), host.cumsum(0))
+    assert_same(a.cumsum(-1), host.cumsum(-1))
+    assert_same(np.cumsum(a.T), host.T.cumsum())
+    assert float(tw.ones(5000, tw.float16).cumsum()[-1]) == 5000
+    with pytest.raises(ValueError, match="cumsum: axis 2"):
+        a.cumsum(2)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.int32, np.float16])
 def test_broadcast_batches_take_one_launch(dtype):
     (a, A), (b, B) = ramp(2, 1, 5, 7, dtype=dtype), ramp(3, 7, 4, dtype=dtype)

@@ -48,7 +48,7 @@ inline View total(const View& x, const Axes& axes = {}) {
 }
 
 inline expression::Snapshot statement(const View& target, const View& value) {
-  return expression::snapshot_of(target, value, expression::Shared::untouched);
+  return expression::snapshot_of(target, value);
 }
 
 inline planner::Plan plan_into(const View& target, const View& value,

@@ -118,6 +118,21 @@ void bind_reductions(nb::module_& module) {
   bind_reduction(module, "min", min, "The smallest element; NaN wins.");
   bind_reduction(module, "argmax", argmax, "The first position of the maximum or of a NaN.");
   bind_reduction(module, "argmin", argmin, "The first position of the minimum or of a NaN.");
+  const auto running_sums = [](nb::handle x, std::optional<int64_t> axis, nb::handle dtype,
+                               nb::handle out) {
+    if (!out.is_none()) throw TypeError("cumsum: in place of out=, write out[...] =");
+    Array array = to_array(x);
+    const auto wanted = to_optional_dtype(dtype);
+    return released([&] {
+      if (!wanted) return cumsum(std::move(array), axis);
+      return cumsum(array.astype(*wanted), axis).astype(*wanted);
+    });
+  };
+  const char* const doc = "The running sums along an axis, or of the flattened array.";
+  module.def("cumsum", running_sums, "a"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(),
+             "out"_a = nb::none(), doc);
+  array_class().def("cumsum", running_sums, "axis"_a = nb::none(), "dtype"_a = nb::none(),
+                    "out"_a = nb::none(), doc);
   module.def(
       "values_eq", [](nb::handle a, nb::handle b) { return on_pair(a, b, values_eq); },
       "Whether two arrays' shapes, dtypes and elements are equal. NaN equals NaN.");
