@@ -14,11 +14,14 @@
 namespace tilewright::tuner {
 namespace {
 
+constexpr size_t min_finalists = 3;
 constexpr size_t max_finalists = 28;
 /// Of an entry's time: the most that the finals should take, and on a CPU, the share of the search
 /// that goes to changes which compile nothing.
 constexpr double finals_share = 0.3;
 constexpr double built_share = 0.45;
+/// This share of its time past its deadline, an entry takes on no more finalists.
+constexpr double max_overrun = 0.1;
 /// Checking a larger default shape on the host takes longer than it is worth.
 constexpr int64_t max_verified_elements = 1 << 24;
 
@@ -124,7 +127,8 @@ class Campaign {
 
   size_t affordable_finalists() const {
     size_t count = max_finalists;
-    while (count > 3 && finals_cost(count) > finals_share * (deadline_ - start_)) --count;
+    while (count > min_finalists && finals_cost(count) > finals_share * (deadline_ - start_))
+      --count;
     return count;
   }
 
@@ -175,6 +179,7 @@ class Campaign {
           times[entrants[at]] = reply.microseconds[at];
         break;
       }
+      finals_failure_ = reply.failure;
       // One at a time, to find which is to blame.
       for (const Candidate& candidate : candidates) submit({candidate, {shape}}, true);
       drain();
@@ -187,6 +192,11 @@ class Campaign {
     std::iota(all_shapes.begin(), all_shapes.end(), 0);
     std::vector<size_t> entrants;
     for (const Candidate& finalist : pick_finalists(search_.trials(), affordable_finalists())) {
+      while (!crew_.wants_to_build()) advance();
+      // Compiling for the other alignments can take far longer than a short search did.
+      if (entrants.size() >= min_finalists &&
+          now() > deadline_ + max_overrun * (deadline_ - start_))
+        break;
       entrants.push_back(enlist(finalist));
       crew_.submit(request_for(Action::build, {finalist}, all_shapes), false);
     }
@@ -228,8 +238,9 @@ class Campaign {
       }
       Fit fit = fit_entry(task_, device_, finals_);
       if (fit.entry.shapes.empty()) {
+        const std::string& first = search_.trials().front().failure;
         throw Error(fmt::format("no candidate of {} works; the first failed because {}",
-                                task_.name(), search_.trials().front().failure));
+                                task_.name(), first.empty() ? finals_failure_ : first));
       }
       if (winners_hold(fit.entry)) return fit;
     }
@@ -243,6 +254,8 @@ class Campaign {
   Search search_;
   Progress progress_;
   Finals finals_;
+  /// Why a comparison last failed, which may be no single candidate's fault.
+  std::string finals_failure_;
 };
 
 }  // namespace

@@ -15,9 +15,13 @@ inline double now() {
 
 inline volatile std::sig_atomic_t interrupted = 0;
 
-/// Makes Ctrl-C and SIGTERM unwind the stack, so that workers and scratch files go.
+/// Makes Ctrl-C, SIGTERM, and a closed terminal or pipe unwind the stack, so that workers and
+/// scratch files go.
 inline void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    const auto before = std::signal(signal, [](int) { interrupted = 1; });
+    if (signal == SIGHUP && before == SIG_IGN) std::signal(signal, SIG_IGN);  // Under nohup.
+  }
 }
 
 inline void check_interrupt() {

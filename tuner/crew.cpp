@@ -20,9 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path make_scratch_folder() {
-  std::string name = (fs::temp_directory_path() / "tilewright-tune-XXXXXX").string();
+  const std::string base = core::environment("TMPDIR");
+  std::string name = fs::absolute(base.empty() ? "/tmp" : base) / "tilewright-tune-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
-    throw Error(fmt::format("cannot make {}: {}", name, std::strerror(errno)));
+    throw Error(fmt::format("cannot make the scratch folder {}: {}", name, std::strerror(errno)));
   return name;
 }
 
@@ -50,9 +51,10 @@ bool is_plausible(const Request& request, const Reply& reply) {
 }  // namespace
 
 Crew::Crew(WorkerCommand command, const DeviceInfo& device, int builders)
-    : device_(device), patience_(command.patience), scratch_(make_scratch_folder()) {
+    : device_(device), patience_(command.patience) {
   // After the driver is loaded, since some put in handlers of their own.
   catch_interrupts();
+  scratch_ = make_scratch_folder();
   // Workers pass programs to each other through caches, which thousands of losers would flood.
   command.environment.push_back("XDG_CACHE_HOME=" + scratch_.string());
   command.environment.push_back("CUDA_CACHE_PATH=" + (scratch_ / "nvidia").string());
@@ -66,10 +68,17 @@ Crew::Crew(WorkerCommand command, const DeviceInfo& device, int builders)
       own.environment.emplace_back("POCL_AFFINITY=1");
     posts_.push_back({std::make_unique<Worker>(std::move(own)), std::nullopt});
   }
-  posts_.front().worker->start();
+  try {
+    posts_.front().worker->start();
+  } catch (...) {
+    disband();
+    throw;
+  }
 }
 
-Crew::~Crew() {
+Crew::~Crew() { disband(); }
+
+void Crew::disband() {
   posts_.clear();
   std::error_code ignored;
   fs::remove_all(scratch_, ignored);
@@ -137,8 +146,14 @@ std::pair<Crew::Post*, bool> Crew::wait_for_any() {
 
 std::optional<Finished> Crew::advance() {
   dispatch();
-  const auto [post, answered] = wait_for_any();
-  Finished finished{*std::exchange(post->request, std::nullopt), post->worker->collect(answered)};
+  Post* post = nullptr;
+  std::optional<Reply> reply;
+  while (!reply) {
+    const auto [ready, answered] = wait_for_any();
+    post = ready;
+    reply = post->worker->collect(answered);
+  }
+  Finished finished{*std::exchange(post->request, std::nullopt), std::move(*reply)};
   if (!finished.reply.failure.empty()) return finished;
   if (post != &posts_.front() && finished.request.action != Action::build) {
     to_time_.push_back(std::move(finished.request));

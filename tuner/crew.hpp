@@ -44,6 +44,7 @@ class Crew {
     std::optional<Request> request;
   };
 
+  void disband();
   size_t busy_builders() const;
   bool is_timing() const { return posts_.front().request.has_value(); }
   void dispatch();

@@ -1,5 +1,6 @@
 #include "tuner/lab.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -175,11 +176,22 @@ Reply Lab::handle(const Request& request) {
   return reply;
 }
 
-int serve(Lab& lab) {
+int serve(const std::function<std::unique_ptr<Lab>()>& make_lab) {
   // A worker stuck in a kernel would never notice that its socket has closed.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A linker that held the socket open would hide this process's crash.
+  if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0)
+    throw Error("only tune itself can start a worker");
+  std::unique_ptr<Lab> lab;
+  Reply greeting;
+  try {
+    lab = make_lab();
+  } catch (const std::exception& error) {
+    greeting = {error.what()};
+  }
+  if (!send_line(worker_socket, encode(greeting)) || !lab) return 1;
   while (const auto line = receive_line(worker_socket)) {
-    if (!send_line(worker_socket, encode(lab.handle(decode_request(*line))))) break;
+    if (!send_line(worker_socket, encode(lab->handle(decode_request(*line))))) break;
   }
   return 0;
 }

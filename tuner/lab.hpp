@@ -1,6 +1,8 @@
 // What a worker does on the device: compile, verify and time.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,7 +46,8 @@ class Lab {
   std::set<std::string> verified_;
 };
 
-/// A worker's life: answers requests until the tuner is gone. Returns the exit code.
-int serve(Lab& lab);
+/// A worker's life: tells the tuner whether `make_lab` succeeded, and answers requests until the
+/// tuner is gone. Returns the exit code.
+int serve(const std::function<std::unique_ptr<Lab>()>& make_lab);
 
 }  // namespace tilewright::tuner

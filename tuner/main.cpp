@@ -29,8 +29,7 @@ int run(const Options& options) {
     case Command::worker:
       break;
   }
-  Lab lab(options.find_device());
-  return serve(lab);
+  return serve([&] { return std::make_unique<Lab>(options.find_device()); });
 }
 
 }  // namespace
@@ -42,7 +41,8 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "tune: {}\nSee 'tune --help'.\n", error.what());
     return 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "tune: {}\n", error.what());
+    // Not fmt::print, which throws if the terminal is gone.
+    std::fprintf(stderr, "tune: %s\n", error.what());
     return 1;
   }
 }

@@ -250,6 +250,8 @@ Options parse_options(const Texts& arguments) {
   if (flags.has("output") && flags.has("json"))
     throw UsageError("--json is another name for --output; give one");
   options.file = flags.text(flags.has("json") ? "json" : "output");
+  if (options.file.empty() && (flags.has("output") || flags.has("json")))
+    throw UsageError("--output takes a file's name, not ''");
   parse_command(flags, options);
   options.device = flags.text("device");
   if (flags.has("budget")) options.budget = parse_budget(flags.text("budget"));

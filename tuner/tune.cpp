@@ -47,6 +47,28 @@ size_t shape_count(const Task& task, const DeviceInfo& device, double seconds) {
                                  : std::clamp(3 * seconds, 8.0, most));
 }
 
+std::vector<Sizes> draw_shapes(const Task& task, const DeviceInfo& device, double seconds,
+                               uint64_t seed) {
+  std::vector<Sizes> shapes =
+      default_shapes(*task.owner, task.dtype, device, shape_count(task, device, seconds), seed);
+  if (shapes.empty())
+    throw Error(fmt::format("no default shape of {} fits the memory of {}; give a --shape",
+                            task.name(), device.name));
+  return shapes;
+}
+
+/// Writes nothing after an interrupt.
+void save(const std::vector<Result>& results, const fs::path& file, const DeviceInfo& device) {
+  check_interrupt();
+  for (const Result& result : results) {
+    const profile::Entry& fresh = result.fit.entry;
+    profile::update_profile(file, device, [&](const profile::Profile& old) {
+      return merge_entries(old.find_entry(fresh.template_name, fresh.dtype, fresh.precision),
+                           fresh);
+    });
+  }
+}
+
 /// All that can be known to fail is refused before the time is spent.
 void check_feasible(const Options& options, const DeviceInfo& device, const fs::path& file) {
   for (const Task& task : options.tasks) {
@@ -84,32 +106,29 @@ int tune(const Options& options, const WorkerCommand& worker) {
   std::vector<Result> results;
   for (size_t at = 0; at < options.tasks.size(); ++at) {
     Task task = options.tasks[at];
-    const double left = 0.98 * options.budget - (now() - start);
-    if (at > 0 && left <= 0) {
+    const double left = std::max(0.98 * options.budget - (now() - start), 0.0);
+    if (at > 0 && left < min_entry_seconds / 2) {
       fmt::print(stderr, "{:<23} is left as it was: the budget is spent\n", task.name());
       continue;
     }
     const double seconds = share_of(std::span(options.tasks).subspan(at), left);
-    if (task.is_broad) {
-      task.shapes = default_shapes(*task.owner, task.dtype, site.info,
-                                   shape_count(task, site.info, seconds), options.seed);
+    try {
+      if (task.is_broad) task.shapes = draw_shapes(task, site.info, seconds, options.seed);
+      results.push_back(run_campaign(task, site.info, library, results, crew, now() + seconds,
+                                     options.seed + at));
+    } catch (const Error& error) {
+      if (results.empty()) throw;
+      save(results, file, site.info);
+      throw Error(fmt::format("{}\nThe entries before {} were written to {}", error.what(),
+                              task.name(), file.string()));
     }
-    results.push_back(
-        run_campaign(task, site.info, library, results, crew, now() + seconds, options.seed + at));
     results.back().fit.entry.made =
         fmt::format("{:%Y-%m-%d}: {} candidates on {} shapes in {:.0f} s, seed {}",
                     fmt::gmtime(std::time(nullptr)), results.back().trials.size(),
                     task.shapes.size(), seconds, options.seed);
   }
 
-  check_interrupt();
-  for (const Result& result : results) {
-    const profile::Entry& fresh = result.fit.entry;
-    profile::update_profile(file, site.info, [&](const profile::Profile& old) {
-      return merge_entries(old.find_entry(fresh.template_name, fresh.dtype, fresh.precision),
-                           fresh);
-    });
-  }
+  save(results, file, site.info);
   const Summary summary{site.info.name, file.string(), now() - start, results};
   fmt::print("{}", options.prints_json ? json_report(summary) : text_report(summary));
   return 0;

@@ -22,6 +22,10 @@
 namespace tilewright::tuner {
 namespace {
 
+constexpr double seconds_to_start = 60;
+/// A GPU may refuse a context for a moment, while it clears up after a worker that was killed.
+constexpr int max_failed_starts = 3;
+
 std::vector<char*> c_strings(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -69,7 +73,8 @@ void Worker::start() {
   if (status != 0) {
     close(ends[0]);
     process_ = -1;
-    throw Error(fmt::format("cannot start a worker: {}", std::strerror(status)));
+    throw Error(fmt::format("cannot start a worker: {}: {}", command_.arguments.front(),
+                            std::strerror(status)));
   }
   socket_ = ends[0];
 }
@@ -82,16 +87,53 @@ int Worker::stop() {
   }
   close(std::exchange(socket_, -1));
   process_ = -1;
+  is_ready_ = false;
   return status;
 }
 
 void Worker::send(const Request& request, double seconds_allowed) {
-  start();
-  deadline_ = now() + seconds_allowed;
-  send_line(socket_, encode(request));  // If the worker is gone, `collect` finds out.
+  request_ = encode(request);
+  seconds_allowed_ = seconds_allowed;
+  forward();
 }
 
-Reply Worker::collect(bool readable) {
+/// Passes the request on as soon as the process is ready for it.
+void Worker::forward() {
+  start();
+  deadline_ = now() + (is_ready_ ? seconds_allowed_ : seconds_to_start);
+  if (is_ready_) send_line(socket_, request_);  // If the worker is gone, `collect` finds out.
+}
+
+void Worker::collect_greeting(bool readable) {
+  if (!readable) {
+    stop();
+    throw Error(fmt::format("cannot start a worker: it did not reach the device in {} s",
+                            seconds_to_start));
+  }
+  const auto line = receive_line(socket_);
+  std::string cause = line ? decode_reply(*line).failure : "";
+  is_ready_ = line && cause.empty();
+  if (is_ready_) {
+    failed_starts_ = 0;
+    return;
+  }
+  const int status = stop();
+  if (++failed_starts_ < max_failed_starts) return;
+  if (!line) {
+    cause =
+        fmt::format("{} {}; TILEWRIGHT_LOG=1 shows what it prints", command_.arguments.front(),
+                    WIFSIGNALED(status) ? fmt::format("crashed ({})", strsignal(WTERMSIG(status)))
+                                        : fmt::format("exited with code {}", WEXITSTATUS(status)));
+  }
+  throw Error("cannot start a worker: " + cause);
+}
+
+std::optional<Reply> Worker::collect(bool readable) {
+  if (!is_ready_) {
+    collect_greeting(readable);
+    forward();
+    return std::nullopt;
+  }
   const auto line = readable ? receive_line(socket_) : std::nullopt;
   if (line) {
     Reply reply = decode_reply(*line);
@@ -100,10 +142,10 @@ Reply Worker::collect(bool readable) {
     return reply;
   }
   const int status = stop();
-  if (!readable) return {"it hung, and its worker was stopped"};
+  if (!readable) return Reply{"it hung, and its worker was stopped"};
   if (WIFSIGNALED(status))
-    return {fmt::format("it crashed its worker ({})", strsignal(WTERMSIG(status)))};
-  return {fmt::format("its worker exited with code {}", WEXITSTATUS(status))};
+    return Reply{fmt::format("it crashed its worker ({})", strsignal(WTERMSIG(status)))};
+  return Reply{fmt::format("its worker exited with code {}", WEXITSTATUS(status))};
 }
 
 }  // namespace tilewright::tuner

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct WorkerCommand {
   double patience = 30;
 };
 
-/// Starts at the first request, and again after any failure.
+/// Starts at the first request, and again after any failure. The process first says whether it has
+/// reached the device, so that no candidate is blamed if it has not.
 class Worker {
  public:
   explicit Worker(WorkerCommand command) : command_(std::move(command)) {}
@@ -33,10 +35,13 @@ class Worker {
   /// What to poll for the reply.
   int socket() const { return socket_; }
   double deadline() const { return deadline_; }
-  /// Call when the socket is readable, or else when the deadline has passed.
-  Reply collect(bool readable);
+  /// Call when the socket is readable, or else when the deadline has passed. Nothing if the reply
+  /// is still to come. Throws Error if the process cannot start.
+  std::optional<Reply> collect(bool readable);
 
  private:
+  void forward();
+  void collect_greeting(bool readable);
   /// Returns the process's wait status.
   int stop();
 
@@ -44,6 +49,10 @@ class Worker {
   pid_t process_ = -1;
   int socket_ = -1;
   double deadline_ = 0;
+  bool is_ready_ = false;
+  int failed_starts_ = 0;
+  std::string request_;
+  double seconds_allowed_ = 0;
 };
 
 }  // namespace tilewright::tuner
