@@ -1,0 +1,306 @@
+// The command line, and `tune` as a process.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "core/text.hpp"
+#include "profile/reader.hpp"
+#include "profile/writer.hpp"
+#include "tests/support/profiles.hpp"
+#include "tests/support/support.hpp"
+#include "tuner/options.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+namespace fs = std::filesystem;
+using profile::Json;
+using test::contains;
+using test::read_text;
+using Texts = std::vector<std::string>;
+
+Options parse(const std::string& line) { return parse_options(core::split(line, ' ')); }
+
+/// Each task's name and shapes.
+Texts tasks_of(const std::string& line) {
+  Texts texts;
+  for (const Task& task : parse(line).tasks) {
+    texts.push_back(task.name());
+    for (const Sizes& sizes : task.shapes) texts.back() += " " + format_sizes(*task.owner, sizes);
+    EXPECT_EQ(task.is_broad, task.shapes.empty());
+  }
+  return texts;
+}
+
+TEST(Options, DefaultToEveryTemplateInFloat32) {
+  const Options options = parse_options({});
+  EXPECT_EQ(options.command, Command::tune);
+  EXPECT_EQ(options.budget, 300);
+  EXPECT_EQ(options.tasks.size(), kernels::registry().size());
+  for (const Task& task : options.tasks) EXPECT_TRUE(task.is_broad && task.dtype == float32);
+}
+
+TEST(Options, ReadEveryFlag) {
+  const Options options =
+      parse("--device pocl --budget 1.5m --jobs 3 --seed 9 --output p.json --format json");
+  EXPECT_EQ(options.device, "pocl");
+  EXPECT_EQ(options.budget, 90);
+  EXPECT_EQ(options.jobs, 3);
+  EXPECT_EQ(options.seed, 9U);
+  EXPECT_EQ(options.file, "p.json");
+  EXPECT_TRUE(options.prints_json);
+  EXPECT_EQ(parse("--budget 2h").budget, 7200);
+  EXPECT_EQ(parse("--budget 20").budget, 20);
+  EXPECT_EQ(parse("-h").command, Command::help);
+}
+
+TEST(Options, SelectTemplatesDtypesAndShapes) {
+  EXPECT_EQ(tasks_of("--template gemm --template gemm_nn").size(), 4U);
+  EXPECT_EQ(tasks_of("--template reduce_1d --dtype float64,int32"),
+            (Texts{"reduce_1d float64", "reduce_1d int32"}));
+  EXPECT_EQ(tasks_of("--shape 99 --shape 99"),
+            (Texts{"elementwise_1d float32 99", "reduce_1d float32 99"}));
+  EXPECT_EQ(tasks_of("--template reduce_1d,gemm_nt --shape 2x3x4,5X6x7x8 --shape 9"),
+            (Texts{"reduce_1d float32 9", "gemm_nt float32 2x3x4 5x6x7x8"}));
+}
+
+TEST(Options, TakeIsaacsFlags) {
+  const std::string line = "-d 1 -j p.json --gemm_tn --float64";
+  EXPECT_EQ(parse(line).device, "1");
+  EXPECT_EQ(parse(line).file, "p.json");
+  EXPECT_EQ(tasks_of(line), Texts{"gemm_tn float64"});
+}
+
+TEST(Options, TurnColumnMajorTermsIntoRowMajorOnes) {
+  EXPECT_EQ(tasks_of("--layout column --gemm_nt --gemm_nn --shape 2x3x4"),
+            (Texts{"gemm_nn float32 3x2x4", "gemm_tn float32 3x2x4"}));
+  EXPECT_EQ(tasks_of("--layout column --reduce_2d_rows --shape 2x3"),
+            Texts{"reduce_2d_cols float32 3x2"});
+  EXPECT_EQ(tasks_of("--layout column --reduce_1d --shape 7"), Texts{"reduce_1d float32 7"});
+}
+
+/// Waits for `holds`, for a minute at most.
+bool eventually(const std::function<bool()>& holds) {
+  for (int attempt = 0; attempt < 3000; ++attempt) {
+    if (holds()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return false;
+}
+
+/// Runs the `tune` beside this program, with folders of its own.
+class Tune : public testing::Test {
+ protected:
+  void start(Texts arguments) {
+    arguments.insert(arguments.begin(),
+                     fs::read_symlink("/proc/self/exe").replace_filename("tune"));
+    std::vector<char*> pointers(arguments.size() + 1);
+    for (size_t at = 0; at < arguments.size(); ++at) pointers[at] = arguments[at].data();
+    const test::Variable temporary("TMPDIR", scratch.path());
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, 1, folder.write("out", "").c_str(), O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, 2, folder.write("err", "").c_str(), O_WRONLY, 0);
+    const int failed =
+        posix_spawn(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failed != 0) throw std::runtime_error("cannot start " + arguments[0]);
+  }
+
+  /// The exit code, or minus the signal.
+  int finish() const {
+    int status = 0;
+    waitpid(process, &status, 0);
+    return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+  }
+
+  std::string errors() const { return read_text(folder.path("err")); }
+
+  std::string output_of(const Texts& arguments) {
+    start(arguments);
+    EXPECT_EQ(finish(), 0) << errors();
+    return read_text(folder.path("out"));
+  }
+
+  Json json_of(Texts arguments) {
+    arguments.emplace_back("--format=json");
+    return Json::parse(output_of(arguments));
+  }
+
+  testing::AssertionResult fails(int code, const Texts& arguments, const Texts& parts) {
+    start(arguments);
+    const int found = finish();
+    if (found != code) return testing::AssertionFailure() << "code " << found << ": " << errors();
+    return contains(errors(), parts);
+  }
+
+  /// The live processes that `tune` started, and theirs. They alone have the scratch folder for a
+  /// cache.
+  size_t workers() const {
+    size_t count = 0;
+    for (const fs::directory_entry& each : fs::directory_iterator("/proc")) {
+      if (core::parse_integer(each.path().filename().string()) &&
+          contains(read_text(each.path() / "environ"), {"XDG_CACHE_HOME=" + scratch.path()}))
+        ++count;
+    }
+    return count;
+  }
+
+  /// Sends the signal in mid-tuning, and returns how `tune` ended.
+  int stop_with(int signal) {
+    const std::string before = test::marked_profile(test::device_info().identity, 3);
+    const test::Folder profiles;
+    const std::string file = profiles.write("p.json", before);
+    start({"--elementwise_1d", "--shape=4096", "--budget=5m", "--jobs=1", "--output", file});
+    EXPECT_TRUE(eventually([&] { return workers() >= 2; })) << errors();
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    kill(process, signal);
+    const int code = finish();
+    EXPECT_TRUE(eventually([&] { return workers() == 0; }));
+    EXPECT_EQ(read_text(file), before);
+    EXPECT_EQ(profiles.files(), Texts{file});
+    return code;
+  }
+
+  test::Folder folder;
+  test::Folder scratch;
+  test::Variable data{"XDG_DATA_HOME", folder.path("data")};
+  pid_t process = 0;
+};
+
+TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
+  const std::map<std::string, std::string> causes{
+      {"--bud 5s", "--bud"},
+      {"--budget", "--budget"},
+      {"--budget 0", "'0'"},
+      {"--budget 5days", "'5days'"},
+      {"--budget nan", "'nan'"},
+      {"--jobs 0", "--jobs takes"},
+      {"--seed x", "--seed takes"},
+      {"--seed 1 --seed 2", "more than once"},
+      {"--format xml", "'xml'"},
+      {"--layout diagonal", "'diagonal'"},
+      {"--template gemv", "'gemv'"},
+      {"--dtype real", "'real'"},
+      {"--dtype int8", "int8 cannot be tuned"},
+      {"--shape 4x0", "'4x0'"},
+      {"--shape 4xx4", "'4xx4'"},
+      {"--shape 2x2x2x2x2", "fits none"},
+      {"--shape 999999999x999999999", "too large"},
+      {"--gemm_nn --shape 64", "no --shape fits gemm_nn"},
+      {"--gemm_nn --shape 64x1x64", "N = 1"},
+      {"--output a --json b", "give one"},
+      {"retune", "unknown command 'retune'"},
+      {"show", "one file"},
+      {"check a b", "one file"},
+      {"devices a", "no file"},
+      {"explain", "needs a --shape"}};
+  for (const auto& [line, cause] : causes)
+    EXPECT_TRUE(fails(2, core::split(line, ' '), {cause, "--help"})) << line;
+  EXPECT_TRUE(fails(2, {"--output", ""}, {"--output takes"}));
+  EXPECT_TRUE(contains(output_of({"--help"}), {"--budget", "explain", "gemm_nn"}));
+}
+
+TEST_F(Tune, WritesAProfileThatProgramsPickUp) {
+  const DeviceInfo& device = test::device_info();
+  const std::string file = profile::user_profile_path(device.identity);
+  folder.write(file, test::profile_text(device.identity, test::entry_text("reduce_1d", "contiguous",
+                                                                          R"("fill": 3)")));
+  const Json other = Json::parse(read_text(file)).at("entries").at(0);
+
+  const Json report = json_of({"--elementwise_1d", "--shape=20004", "--budget=6s", "--jobs=2"});
+  EXPECT_EQ(report.at("profile"), file);
+  EXPECT_EQ(report.at("entries").at(0).at("covers_all_sizes"), false);
+  const Json& row = report.at("entries").at(0).at("shapes").at(0);
+  EXPECT_LE(row.at("after_microseconds"), row.at("before_microseconds"));
+  EXPECT_EQ(Json::parse(read_text(file)).at("entries").at(0), other);
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
+  EXPECT_EQ(workers(), 0U);
+
+  const Context context(default_device());
+  const Candidate winner = explain(test::counting({20004}, context) * 2).at(0).candidate;
+  EXPECT_EQ(profile::to_json(winner), row.at("winner"));
+  const auto doubles_rightly = [&](int64_t size) {
+    test::Values expected(size);
+    for (int64_t at = 0; at < size; ++at) expected[at] = 2 * static_cast<double>(at);
+    return test::download(test::counting({size}, context) * 2) == expected;
+  };
+  for (const int64_t size : {20004, 20005}) {
+    const std::string origin = explain(test::counting({size}, context) * 2).at(0).origin;
+    EXPECT_EQ(static_cast<bool>(contains(origin, {file})), size == 20004) << origin;
+    EXPECT_TRUE(doubles_rightly(size));
+  }
+  context.queue().set_override("elementwise_1d", float32, winner);
+  for (const int64_t size : {3, 1025, 100'003}) EXPECT_TRUE(doubles_rightly(size)) << size;
+
+  const Texts question{"explain", "--elementwise_1d", "--shape=20004"};
+  EXPECT_TRUE(contains(output_of(question), {file, "tuned for this shape", to_string(winner)}));
+  EXPECT_EQ(json_of(question).at(0).at("parameters"), row.at("winner").at("parameters"));
+  EXPECT_TRUE(contains(output_of({"show", file}), {"reduce_1d", to_string(winner), "wins 20004"}));
+  EXPECT_EQ(json_of({"show", file}).at("entries").size(), 2U);
+  EXPECT_TRUE(contains(output_of({"check", file}), {"2 of 2 candidates are right"}));
+}
+
+TEST_F(Tune, LeavesOutWhatItsBudgetDoesNotReach) {
+  const std::string file = folder.path("new/p.json");
+  EXPECT_TRUE(contains(output_of({"--shape=4096", "--budget=2s", "--output", file}),
+                       {"before", "after", "elementwise_1d float32", "4096", "GB/s", file}));
+  EXPECT_TRUE(contains(errors(), {"reduce_1d float32", "the budget is spent"}));
+  EXPECT_EQ(profile::read_profile(file).entries.size(), 1U);
+}
+
+TEST_F(Tune, ListsDevices) {
+  EXPECT_TRUE(contains(output_of({"devices"}), {test::device_info().name}));
+  const Json listed = json_of({"devices"});
+  ASSERT_EQ(listed.size(), devices().size());
+  EXPECT_EQ(listed.at(0).at("index"), 0);
+}
+
+TEST_F(Tune, CheckReportsAnInvalidCandidate) {
+  const std::string file = folder.write(
+      "p.json",
+      test::profile_text(test::device_info().identity,
+                         test::entry_text("reduce_1d", "contiguous", R"("vector_width": 3)")));
+  start({"check", file, "--format=json"});
+  EXPECT_EQ(finish(), 1);
+  EXPECT_TRUE(
+      contains(Json::parse(read_text(folder.path("out"))).at("faults").at(0), {"vector_width"}));
+}
+
+TEST_F(Tune, RefusesABrokenOrForeignFileAndLeavesItWhole) {
+  const std::string foreign = test::marked_profile({"acme", "mark-1", "abacus"}, 3);
+  for (const std::string& text : {foreign, foreign.substr(0, 40), std::string(R"({"a": 1})")}) {
+    const std::string file = folder.write("p.json", text);
+    EXPECT_TRUE(fails(1, {"--output", file}, {file, text == foreign ? "abacus" : ""}));
+    EXPECT_TRUE(fails(1, {"check", file}, {file}));
+    EXPECT_EQ(read_text(file), text);
+  }
+  EXPECT_TRUE(fails(1, {"show", folder.path("absent")}, {"absent"}));
+  EXPECT_TRUE(fails(1, {"--output", folder.path("p.json/under")}, {"cannot write"}));
+}
+
+TEST_F(Tune, RefusesWhatTheMachineLacks) {
+  EXPECT_TRUE(fails(1, {"--shape=1000000000000"}, {"too large for the memory"}));
+  EXPECT_TRUE(fails(1, {"--device=abacus"}, {"no OpenCL device matches 'abacus'"}));
+  const test::Variable vendors("OCL_ICD_VENDORS", scratch.path());
+  const test::Variable drivers("OCL_ICD_FILENAMES", "");
+  EXPECT_TRUE(fails(1, {}, {"no OpenCL device was found"}));
+  EXPECT_TRUE(fails(1, {"devices"}, {"no OpenCL device was found"}));
+}
+
+TEST_F(Tune, LeavesNothingBehindWhenInterrupted) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    EXPECT_EQ(stop_with(signal), 1);
+    EXPECT_TRUE(contains(errors(), {"interrupted"}));
+    EXPECT_TRUE(fs::is_empty(scratch.path()));
+  }
+}
+
+TEST_F(Tune, LeavesNoWorkerWhenKilled) { EXPECT_EQ(stop_with(SIGKILL), -SIGKILL); }
+
+}  // namespace
+}  // namespace tilewright::tuner

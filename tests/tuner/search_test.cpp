@@ -1,0 +1,233 @@
+// Search and fitting, on made-up timings.
+#include <cmath>
+
+#include "profile/selector.hpp"
+#include "templates/candidate.hpp"
+#include "tests/support/support.hpp"
+#include "tuner/fitting.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+using profile::Entry;
+using Times = std::vector<double>;
+
+const DeviceInfo gpu;
+
+/// Vectors of 1024, 2048, ... elements.
+Task vector_task(int shapes) {
+  Task task{&kernels::find_template("elementwise_1d"), float32, {}, true};
+  for (int at = 0; at < shapes; ++at) task.shapes.push_back({1, int64_t{1024} << at});
+  return task;
+}
+
+Candidate numbered(int64_t number) {
+  return make_candidate("elementwise_1d", {"strided", {{"fill", number + 1}}});
+}
+
+/// One row of times for each shape. Candidate 0 is the incumbent.
+Fit fit_of(const std::vector<Times>& rows, const DeviceInfo& device = gpu) {
+  Finals finals{{}, rows, std::vector<size_t>(rows.size())};
+  for (int64_t at = 0; at < std::ssize(rows.front()); ++at)
+    finals.candidates.push_back(numbered(at));
+  return fit_entry(vector_task(static_cast<int>(rows.size())), device, finals);
+}
+
+Candidate winner_of(const Entry& entry, size_t shape) {
+  return entry.candidates.at(entry.shapes.at(shape).winner);
+}
+
+Candidate predicted(const Entry& entry, int64_t size) {
+  const profile::Selector selector(entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  return entry.candidates.at(selector.rank({1, size}).front());
+}
+
+/// Candidate 1 wins the six small shapes, and candidate 2 the six large ones.
+Fit two_regimes() {
+  std::vector<Times> rows(6, {30, 10, 20});
+  rows.resize(12, {300, 200, 100});
+  return fit_of(rows);
+}
+
+Entry covering() {
+  Entry entry = two_regimes().entry;
+  entry.covers = {{}, {1, int64_t{1} << 40, 1, 1}};
+  return entry;
+}
+
+Entry tuned_on(int64_t size, const Candidate& winner) {
+  Entry entry{"elementwise_1d"};
+  entry.candidates = {winner};
+  entry.shapes = {{{1, size}, 0, {5}}};
+  return entry;
+}
+
+/// Grows with each parameter's distance from the optimum's.
+double planted_time(const Candidate& candidate, const Candidate& optimum) {
+  if (candidate.variant != optimum.variant) return 1000;
+  double time = 10;
+  for (const auto& [name, value] : optimum.parameters) {
+    const auto ratio =
+        static_cast<double>(candidate.parameters.at(name) + 1) / static_cast<double>(value + 1);
+    time += std::abs(std::log2(ratio));
+  }
+  return time;
+}
+
+void explore(Search& search, const Candidate& optimum, int steps) {
+  for (int step = 0; step < steps; ++step) {
+    for (const auto& proposal : {search.propose(), search.propose_built()}) {
+      if (!proposal) continue;
+      search.record(*proposal,
+                    Times(proposal->shapes.size(), planted_time(proposal->candidate, optimum)));
+    }
+  }
+}
+
+Candidate valid_sample(const Task& task, uint64_t seed) {
+  const Space space(*task.owner, task.dtype, gpu);
+  Random random(seed);
+  for (;;) {
+    Candidate candidate = space.sample(random);
+    if (candidate.variant == "strided" && space.is_valid(candidate)) return candidate;
+  }
+}
+
+TEST(Search, FindsAPlantedOptimum) {
+  // So long that every value of `fill` changes the launch; the search skips those that do not.
+  Task task = vector_task(3);
+  for (Sizes& sizes : task.shapes) sizes.n <<= 18;
+  for (uint64_t seed = 0; seed < 3; ++seed) {
+    const Candidate optimum = valid_sample(task, 100 + seed);
+    Search search(task, gpu, seed);
+    explore(search, optimum, 200);
+    for (size_t shape = 0; shape < 3; ++shape) EXPECT_EQ(search.best(shape), 10) << seed;
+    EXPECT_EQ(pick_finalists(search.trials(), 1), std::vector{optimum});
+  }
+}
+
+TEST(Search, ProposesValidCandidatesAndRepeatsWithItsSeed) {
+  for (const Template& owner : kernels::registry()) {
+    const Task task{&owner, float32, default_shapes(owner, float32, gpu, 4, 0), true};
+    const Space space(owner, float32, gpu);
+    Search first(task, gpu, 7);
+    Search second(task, gpu, 7);
+    const Candidate optimum =
+        kernels::untuned(owner, gpu, kernels::plain_problem(task.shapes[0], float32)).front();
+    explore(first, optimum, 10);
+    explore(second, optimum, 10);
+    ASSERT_FALSE(first.trials().empty()) << owner.name;
+    ASSERT_EQ(first.trials().size(), second.trials().size());
+    for (size_t at = 0; at < first.trials().size(); ++at) {
+      EXPECT_TRUE(space.is_valid(first.trials()[at].candidate));
+      EXPECT_EQ(first.trials()[at].candidate, second.trials()[at].candidate);
+    }
+  }
+}
+
+TEST(Search, StartsFromValidSuggestions) {
+  const Task task = vector_task(3);
+  Search search(task, gpu, 0);
+  Candidate too_large = numbered(0);
+  too_large.parameters["group_n"] = 2 * gpu.max_group_size;
+  search.suggest(too_large, task.shapes[0]);
+  search.suggest(numbered(4), task.shapes[2]);
+  const Proposal proposal = search.propose().value();
+  EXPECT_EQ(proposal.candidate, numbered(4));
+  EXPECT_EQ(proposal.shapes.front(), 2U);
+}
+
+TEST(Search, ForgetsTheTimesOfARejectedCandidate) {
+  Search search(vector_task(1), gpu, 0);
+  search.record({numbered(0), {0}}, {20});
+  search.record({numbered(1), {0}}, {1});
+  search.reject(numbered(1), "wrong");
+  EXPECT_EQ(search.best(0), 20);
+  EXPECT_EQ(pick_finalists(search.trials(), 5), std::vector{numbered(0)});
+}
+
+TEST(Fitting, FinalistsServeEveryShapeBeforeNearMisses) {
+  const std::vector<Trial> trials{
+      {numbered(0), {10, 50}}, {numbered(1), {11, 55}}, {numbered(2), {90, 10}}};
+  EXPECT_EQ(pick_finalists(trials, 2), (std::vector{numbered(0), numbered(2)}));
+  EXPECT_EQ(pick_finalists(trials, 9).size(), 3U);
+}
+
+TEST(Fitting, NoiseNeverReplacesTheIncumbent) {
+  EXPECT_EQ(fit_of({{100, 99}, {100, 101}}).entry.candidates, std::vector{numbered(0)});
+  // Nor does a win on one shape carry a candidate to another.
+  const Entry entry = fit_of({{100, 50}, {100, 99}}).entry;
+  EXPECT_EQ(winner_of(entry, 0), numbered(1));
+  EXPECT_EQ(winner_of(entry, 1), numbered(0));
+
+  DeviceInfo cpu;
+  cpu.is_cpu = true;
+  EXPECT_EQ(winner_of(fit_of({{100, 97}}).entry, 0), numbered(1));
+  EXPECT_EQ(winner_of(fit_of({{100, 97}}, cpu).entry, 0), numbered(0));
+}
+
+TEST(Fitting, KeepsTheSmallestCover) {
+  const Entry entry = fit_of({{200, 100, 150, 101}, {200, 150, 100, 101}}).entry;
+  EXPECT_EQ(entry.candidates, std::vector{numbered(3)});
+  EXPECT_EQ(entry.runners_up.size(), 3U);
+}
+
+TEST(Fitting, ReplacesAFailedIncumbentAndDropsAShapeWithNoTimes) {
+  const Entry entry = fit_of({{0, 0}, {0, 70}}).entry;
+  ASSERT_EQ(entry.shapes.size(), 1U);
+  EXPECT_EQ(entry.shapes[0].sizes.n, 2048);
+  EXPECT_EQ(winner_of(entry, 0), numbered(1));
+  EXPECT_TRUE(fit_of({{0, 0}}).entry.shapes.empty());
+}
+
+TEST(Fitting, TheSelectorPredictsShapesItHasNotSeen) {
+  const Fit fit = two_regimes();
+  EXPECT_EQ(predicted(fit.entry, 3000), numbered(1));
+  EXPECT_EQ(predicted(fit.entry, 700'000), numbered(2));
+  EXPECT_GT(fit.share_of_best, 0.85);
+  EXPECT_GT(fit.share_of_incumbent, 2);
+}
+
+TEST(Fitting, GeneralizesOnlyOnEnoughEvidence) {
+  Task task = vector_task(12);
+  Fit fit = two_regimes();
+  EXPECT_TRUE(should_generalize(task, fit, 0));
+  EXPECT_TRUE(should_generalize(task, fit, 12));
+  EXPECT_FALSE(should_generalize(task, fit, 13));
+  EXPECT_FALSE(should_generalize(task, fit_of(std::vector<Times>(7, {20, 10})), 0));
+  fit.share_of_incumbent = 0.9;
+  EXPECT_FALSE(should_generalize(task, fit, 0));
+  task.is_broad = false;
+  EXPECT_FALSE(should_generalize(task, two_regimes(), 0));
+}
+
+TEST(Merging, APinLeavesOtherShapesTheirChoices) {
+  const Entry old = covering();
+  const Entry merged = merge_entries(&old, tuned_on(5000, numbered(9)));
+  EXPECT_TRUE(merged.covers);
+  EXPECT_EQ(winner_of(merged, 12), numbered(9));
+  for (size_t at = 0; at < 12; ++at) EXPECT_EQ(winner_of(merged, at), winner_of(old, at));
+  for (const int64_t size : {2, 4996, 5001, 50'000, 1 << 28})
+    EXPECT_EQ(predicted(merged, size), predicted(old, size)) << size;
+}
+
+TEST(Merging, PinsAddUpAndDropWhatTheyNoLongerUse) {
+  Entry entry = merge_entries(nullptr, tuned_on(100, numbered(1)));
+  entry = merge_entries(&entry, tuned_on(200, numbered(2)));
+  entry = merge_entries(&entry, tuned_on(100, numbered(3)));
+  EXPECT_FALSE(entry.covers);
+  EXPECT_EQ(entry.candidates.size(), 2U);
+  EXPECT_EQ(winner_of(entry, 0), numbered(3));
+  EXPECT_EQ(winner_of(entry, 1), numbered(2));
+}
+
+TEST(Merging, ABroadTuningKeepsEarlierPins) {
+  const Entry old = merge_entries(nullptr, tuned_on(5000, numbered(9)));
+  const Entry merged = merge_entries(&old, covering());
+  EXPECT_TRUE(merged.covers);
+  EXPECT_EQ(winner_of(merged, 12), numbered(9));
+  EXPECT_EQ(predicted(merged, 5004), numbered(1));
+}
+
+}  // namespace
+}  // namespace tilewright::tuner
