@@ -12,3 +12,5 @@ target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals Bo
 
 add_executable(tune main.cpp)
 target_link_libraries(tune PRIVATE tilewright_tuner)
+# A copy on another machine finds the library beside it.
+set_target_properties(tune PROPERTIES BUILD_RPATH "$ORIGIN")
