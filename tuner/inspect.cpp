@@ -30,7 +30,7 @@ std::string describe_entry(const profile::Entry& entry) {
   for (size_t at = 0; at < entry.candidates.size(); ++at) {
     text += fmt::format("  {:>2}  {}\n      wins", at, to_string(entry.candidates[at]));
     for (const profile::TunedShape& shape : entry.shapes) {
-      if (shape.winner == at) text += " " + format_sizes(owner, shape.sizes);
+      if (shape.winner == at) text += fmt::format(" {}", format_sizes(owner, shape.sizes));
     }
     text += "\n";
   }

@@ -1,6 +1,7 @@
 #include "expression/node.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tilewright::expression {
 namespace {
@@ -25,21 +26,22 @@ void add_reader(Node& node, const NodePtr& reader) {
 
 /// Dropping the last reference to a long chain must not recurse down all of it.
 void release_operands(Node& node) {
-  constexpr int max_depth = 32;
-  thread_local int depth = 0;
+  constexpr int64_t max_depth = 32;
   thread_local std::vector<NodePtr>* postponed = nullptr;
-
-  std::vector<NodePtr> own;
-  if (depth++ == 0) postponed = &own;
-  for (View& operand : node.operands) {
-    if (operand.node && depth > max_depth) postponed->push_back(std::move(operand.node));
-    operand.node.reset();
+  // A weight bounds the depth of the graph under its node.
+  if (node.weight <= max_depth) {
+    for (View& operand : node.operands) operand.node.reset();
+    return;
   }
+  std::vector<NodePtr> own;
+  const bool is_outermost = postponed == nullptr;
+  if (is_outermost) postponed = &own;
+  for (View& operand : node.operands) postponed->push_back(std::move(operand.node));
   while (!own.empty()) {
     const NodePtr next = std::move(own.back());
     own.pop_back();
   }
-  if (--depth == 0) postponed = nullptr;
+  if (is_outermost) postponed = nullptr;
 }
 
 }  // namespace
@@ -52,15 +54,14 @@ void Node::settle(driver::OwnedBuffer elements) {
   buffer = std::move(elements);
   kind = Kind::data;
   arity = 0;
-  weight = 1;
   release_operands(*this);
+  weight = 1;
 }
 
 View make_node(const Context& context, const Operation& operation, std::span<View> operands) {
   auto node = std::make_shared<Node>(context, operation);
   for (View& operand : operands) {
     Node& source = *operand.node;
-    if (source.kind != Kind::scalar) add_reader(source, node);
     if (source.is_pending())
       node->next_weighing = std::max(node->next_weighing, source.next_weighing);
     node->weight = std::min(node->weight + source.weight, 4 * max_pending_nodes);
@@ -69,39 +70,46 @@ View make_node(const Context& context, const Operation& operation, std::span<Vie
   return {std::move(node), core::row_major(operation.shape)};
 }
 
-std::vector<NodePtr> walk(const NodePtr& root) {
-  struct Visit {
-    const NodePtr* node;
-    size_t next_operand;
-  };
-  std::vector<NodePtr> order;
-  std::vector<Visit> path;
-  order.reserve(12);
-  path.reserve(8);
-  path.push_back({&root, 0});
-  while (!path.empty()) {
-    Visit& visit = path.back();
-    Node& node = **visit.node;
-    if (visit.next_operand < node.arity) {
-      const NodePtr& operand = node.operands[visit.next_operand++].node;
-      if (operand->mark < 0) path.push_back({&operand, 0});
-    } else {
-      node.mark = 0;
-      order.push_back(*visit.node);
-      path.pop_back();
-    }
+// One call of the API adds only a few nodes, so the recursion is shallow.
+void register_as_reader(const NodePtr& node) {
+  if (std::exchange(node->is_known_reader, true)) return;
+  for (size_t at = 0; at < node->arity; ++at) {
+    const NodePtr& operand = node->operands[at].node;
+    if (operand->kind == Kind::scalar) continue;
+    add_reader(*operand, node);
+    register_as_reader(operand);
   }
-  for (const NodePtr& node : order) node->mark = -1;
-  return order;
+}
+
+Walk::Walk(Node& root, std::vector<Node*>& nodes) : nodes_(nodes) {
+  nodes.clear();
+  for (Node* node = &root; node != nullptr;) {
+    if (node->visit.next_operand == node->arity) {
+      include(*node);
+      node = node->visit.parent;
+      continue;
+    }
+    Node* const operand = node->operands[node->visit.next_operand++].node.get();
+    if (operand->visit.references++ > 0) continue;
+    operand->visit.parent = node;
+    node = operand;
+  }
+}
+
+void Walk::include(Node& node) {
+  if (node.visit.number >= 0) return;
+  node.visit.number = static_cast<int>(nodes_.size());
+  nodes_.push_back(&node);
 }
 
 std::vector<NodePtr> held_readers(Node& node) {
+  if (node.readers.empty()) return {};
   std::vector<NodePtr> met;
   const auto meet_readers = [&](Node& source) {
     forget_former_readers(source);
     for (const auto& weak : source.readers) {
-      if (NodePtr reader = weak.lock(); reader && reader->mark < 0) {
-        reader->mark = 0;
+      if (NodePtr reader = weak.lock(); reader && reader->visit.number < 0) {
+        reader->visit.number = 0;
         met.push_back(std::move(reader));
       }
     }
@@ -115,16 +123,17 @@ std::vector<NodePtr> held_readers(Node& node) {
       meet_readers(*met[next]);
     }
   }
-  for (const NodePtr& reader : met) reader->mark = -1;
+  for (const NodePtr& reader : met) reader->visit.number = -1;
   return held;
 }
 
 bool is_overgrown(const NodePtr& node) {
   if (node->weight <= node->next_weighing) return false;
-  const std::vector<NodePtr> nodes = walk(node);
+  std::vector<Node*> nodes;
+  const Walk walk(*node, nodes);
   node->weight = std::ssize(nodes);
   node->next_weighing = std::clamp<int64_t>(2 * node->weight, 32, max_pending_nodes + 64);
-  const auto dropped = std::count_if(nodes.begin(), nodes.end(), [](const NodePtr& each) {
+  const auto dropped = std::count_if(nodes.begin(), nodes.end(), [](const Node* each) {
     return each->kind == Kind::data && each->handles == 0;
   });
   return node->weight > max_pending_nodes || dropped > max_dropped_arrays;

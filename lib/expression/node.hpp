@@ -18,8 +18,13 @@ using NodePtr = std::shared_ptr<Node>;
 
 /// Some of a node's elements. A pending node is viewed as the row-major array that it will be.
 struct View {
-  NodePtr node{};
-  Layout layout{};
+  // Not an aggregate, since GCC clears an array of those with an instruction that is slow to start.
+  View() noexcept {}
+  explicit View(NodePtr whole) : node(std::move(whole)) {}
+  View(NodePtr shown, const Layout& part) : node(std::move(shown)), layout(part) {}
+
+  NodePtr node;
+  Layout layout;
 
   const Shape& shape() const { return layout.shape; }
   DType dtype() const;
@@ -52,17 +57,48 @@ struct Node : Operation {
   int64_t weight = 1;
   int64_t next_weighing = 32;
 
-  /// Scratch for walks: the node's place in the current one, or -1.
-  int mark = -1;
+  /// Whether its operands know it as a reader.
+  bool is_known_reader = false;
+
+  /// Scratch for the walk that is under way, kept here so that a walk allocates nothing.
+  struct Visit {
+    /// The node's place in the walk; -1 if it has not been met.
+    int number = -1;
+    std::uint8_t next_operand = 0;
+    bool costly = false;
+    bool shared = false;
+    /// How many readers in the walk refer to it, and the first of them.
+    long references = 0;
+    Node* parent = nullptr;
+  } visit;
 };
 
 inline DType View::dtype() const { return node->dtype; }
 
-/// A view of all of a new node, which becomes a reader of its operands.
+/// A view of all of a new node. Moves from the operands.
 View make_node(const Context& context, const Operation& operation, std::span<View> operands = {});
 
-/// Every node that `root` needs, with operands before their readers and `root` last.
-std::vector<NodePtr> walk(const NodePtr& root);
+/// Makes a node that the user is about to hold, and the new ones under it, known to their operands.
+void register_as_reader(const NodePtr& node);
+
+/// Every node that a root needs, with operands before their readers and the root last. Each node's
+/// `visit` is valid while the walk lives.
+class Walk {
+ public:
+  /// `nodes` is where to list them.
+  Walk(Node& root, std::vector<Node*>& nodes);
+  Walk(const Walk&) = delete;
+  Walk& operator=(const Walk&) = delete;
+  ~Walk() {
+    for (Node* node : nodes_) node->visit = {};
+  }
+
+  /// Appends a node that has no operands, unless it is listed.
+  void include(Node& node);
+
+ private:
+  std::vector<Node*>& nodes_;
+};
 
 /// The pending nodes that the user holds and that read `node`, directly or through unheld ones.
 std::vector<NodePtr> held_readers(Node& node);

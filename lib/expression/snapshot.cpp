@@ -5,39 +5,20 @@
 namespace tilewright::expression {
 namespace {
 
-/// The nodes of a computation in the order of its vertices. While it lives, each node's mark is
-/// the number of its vertex.
-class Numbering {
- public:
-  explicit Numbering(const Computation& computation) : nodes_(walk(computation.value.node)) {
-    for (size_t index = 0; index < nodes_.size(); ++index)
-      nodes_[index]->mark = static_cast<int>(index);
-    if (computation.target != nullptr && computation.target->node->mark < 0) {
-      nodes_.push_back(computation.target->node);
-      nodes_.back()->mark = static_cast<int>(nodes_.size()) - 1;
-    }
+/// Lists the nodes of a computation in the order of its vertices.
+struct Numbering : Walk {
+  Numbering(const Computation& computation, std::vector<Node*>& nodes)
+      : Walk(*computation.value.node, nodes) {
+    if (computation.target != nullptr) include(*computation.target->node);
   }
-  Numbering(const Numbering&) = delete;
-  Numbering& operator=(const Numbering&) = delete;
-  ~Numbering() { unmark(); }
-
-  const std::vector<NodePtr>& nodes() const { return nodes_; }
-  std::vector<NodePtr> release() {
-    unmark();
-    return std::move(nodes_);
-  }
-
- private:
-  void unmark() {
-    for (const NodePtr& node : nodes_) node->mark = -1;
-  }
-
-  std::vector<NodePtr> nodes_;
 };
 
 class KeyWriter {
  public:
-  explicit KeyWriter(size_t nodes) { key_.words.reserve(8 * nodes + 16); }
+  explicit KeyWriter(GraphKey& key) : key_(key) {
+    key.words.clear();
+    key.hash = 0;
+  }
 
   [[gnu::always_inline]] void add(int64_t word) {
     key_.words.push_back(word);
@@ -47,7 +28,7 @@ class KeyWriter {
   /// The operands of one node have the same shape, so only the first needs `with_shape`.
   void add(const View& view, bool with_shape) {
     const Layout& layout = view.layout;
-    add(int64_t{view.node->mark} << 8 | layout.shape.size());
+    add(int64_t{view.node->visit.number} << 8 | layout.shape.size());
     if (with_shape) {
       for (const int64_t extent : layout.shape) add(extent);
     }
@@ -69,8 +50,6 @@ class KeyWriter {
     for (size_t at = 0; at < node.arity; ++at) add(node.operands[at], at == 0);
   }
 
-  GraphKey finish() && { return std::move(key_); }
-
  private:
   template <class... Fields>
   static int64_t pack(Fields... fields) {
@@ -79,73 +58,63 @@ class KeyWriter {
     return word;
   }
 
-  GraphKey key_;
+  GraphKey& key_;
 };
 
-GraphKey key_of(const Computation& computation, const std::vector<NodePtr>& nodes,
-                const std::vector<int>& kept) {
-  KeyWriter key(nodes.size());
-  key.add(std::ssize(nodes) << 32 | std::ssize(kept));
-  for (const int vertex : kept) key.add(vertex);
-  for (const NodePtr& node : nodes) key.add(*node);
+void write_key(const Computation& computation, Trace& trace) {
+  KeyWriter key(trace.key);
+  key.add(std::ssize(trace.nodes) << 32 | std::ssize(trace.kept));
+  for (const int vertex : trace.kept) key.add(vertex);
+  for (const Node* node : trace.nodes) key.add(*node);
   if (computation.target != nullptr) {
     key.add(computation.value, true);
     key.add(*computation.target, false);
   }
-  return std::move(key).finish();
 }
-
-struct Use {
-  long references = 1;  // The walk's own, and those of readers in the graph.
-  bool costly = false;
-  bool shared = false;
-};
 
 /// A node that stays alive after this graph has run may be needed again. Fusing it is still right
 /// the first time, unless that would repeat a reduction or a product. Work that is done a second
 /// time counts as costly too, so that no loop recomputes an ever longer chain.
-std::vector<Use> find_shared(const Computation& computation, const std::vector<NodePtr>& nodes,
-                             std::vector<int>& kept) {
-  std::vector<Use> uses(nodes.size());
-  if (computation.target != nullptr) ++uses[computation.value.node->mark].references;
-  for (const NodePtr& node : nodes) {
-    for (size_t at = 0; at < node->arity; ++at) ++uses[node->operands[at].node->mark].references;
+void keep_shared(const Computation& computation, Trace& trace) {
+  const auto note_sharing = [](const NodePtr& node, long own) {
+    node->visit.shared = node.use_count() > node->visit.references + own;
+  };
+  // A value with no target is wanted for itself.
+  note_sharing(computation.value.node, computation.target != nullptr ? 1 : 0);
+  for (const Node* node : trace.nodes) {
+    for (size_t at = 0; at < node->arity; ++at) note_sharing(node->operands[at].node, 0);
   }
-  for (const NodePtr& node : nodes) {
+  for (Node* node : trace.nodes) {
     if (!node->is_pending()) continue;
-    Use& use = uses[node->mark];
-    use.shared = node.use_count() > use.references;
-    use.costly = node->kind != Kind::elementwise || node->fused_before;
+    bool costly = node->kind != Kind::elementwise || node->fused_before;
     for (size_t at = 0; at < node->arity; ++at)
-      use.costly = use.costly || uses[node->operands[at].node->mark].costly;
-    if (!use.shared) continue;
-    node->fused_before = true;
-    if (use.costly) kept.push_back(node->mark);
-    use.costly = false;
+      costly = costly || node->operands[at].node->visit.costly;
+    node->visit.costly = costly && !node->visit.shared;
+    node->fused_before = node->fused_before || node->visit.shared;
+    if (costly && node->visit.shared) trace.kept.push_back(node->visit.number);
   }
-  return uses;
 }
 
 }  // namespace
 
-Trace trace_of(const Computation& computation) {
-  Numbering numbering(computation);
-  Trace trace;
-  const std::vector<Use> uses = find_shared(computation, numbering.nodes(), trace.kept);
-  trace.key = key_of(computation, numbering.nodes(), trace.kept);
-  trace.nodes = numbering.release();
-  for (size_t index = 0; index < uses.size(); ++index) {
-    if (trace.nodes[index]->is_pending() && !uses[index].shared) trace.nodes[index].reset();
+void take_trace(const Computation& computation, Trace& trace) {
+  const Numbering numbering(computation, trace.walked);
+  trace.nodes = trace.walked;
+  trace.kept.clear();
+  keep_shared(computation, trace);
+  write_key(computation, trace);
+  for (Node*& node : trace.nodes) {
+    if (node->is_pending() && !node->visit.shared) node = nullptr;
   }
-  if (computation.target != nullptr) trace.nodes.emplace_back();
-  return trace;
+  trace.nodes.push_back(nullptr);  // The store to the target.
 }
 
 Graph graph_of(const Computation& computation, const Trace& trace) {
-  const Numbering numbering(computation);
-  const auto edge = [](const View& view) { return Edge{view.node->mark, view.layout}; };
+  std::vector<Node*> nodes;
+  const Numbering numbering(computation, nodes);
+  const auto edge = [](const View& view) { return Edge{view.node->visit.number, view.layout}; };
   Graph graph;
-  for (const NodePtr& node : numbering.nodes()) {
+  for (const Node* node : nodes) {
     Vertex& vertex = graph.vertices.emplace_back(Vertex{*node});
     for (size_t at = 0; at < node->arity; ++at) vertex.operands[at] = edge(node->operands[at]);
   }
@@ -166,13 +135,21 @@ Snapshot snapshot_of(const View& target, const View& value) {
   const Computation computation{value, &target};
   Snapshot snapshot;
   snapshot.graph = graph_of(computation, snapshot);
-  Numbering numbering(computation);
-  snapshot.key = key_of(computation, numbering.nodes(), {});
-  snapshot.nodes = numbering.release();
-  for (NodePtr& node : snapshot.nodes) {
-    if (node->is_pending()) node.reset();
+  std::vector<Node*> walked;
+  const Numbering numbering(computation, walked);
+  snapshot.nodes = walked;
+  write_key(computation, snapshot);
+
+  const auto hold_leaf = [&](const View& view) {
+    if (!view.node->is_pending()) snapshot.leaves.push_back(view.node);
+  };
+  hold_leaf(target);
+  hold_leaf(value);
+  for (Node*& node : snapshot.nodes) {
+    for (size_t at = 0; at < node->arity; ++at) hold_leaf(node->operands[at]);
+    if (node->is_pending()) node = nullptr;
   }
-  snapshot.nodes.emplace_back();
+  snapshot.nodes.push_back(nullptr);  // The store to the target.
   return snapshot;
 }
 

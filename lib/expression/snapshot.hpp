@@ -24,9 +24,11 @@ struct Trace {
   GraphKey key;
   /// For each vertex: the node that holds its data or its scalar, or that should settle if the
   /// vertex gets stored; else null.
-  std::vector<NodePtr> nodes;
+  std::vector<Node*> nodes;
   /// The vertices that must be stored.
   std::vector<int> kept;
+  /// Scratch.
+  std::vector<Node*> walked;
 };
 
 /// Computing `value`: into `target`, which is data of the same shape, or if that is null, all of
@@ -37,7 +39,8 @@ struct Computation {
 };
 
 /// Pending nodes that others still refer to keep their elements, where that is free or saves work.
-Trace trace_of(const Computation& computation);
+/// Overwrites `trace`, whose memory is reused. It is valid while the computation's views live.
+void take_trace(const Computation& computation, Trace& trace);
 
 /// The graph that `trace` was just made from.
 Graph graph_of(const Computation& computation, const Trace& trace);
@@ -45,6 +48,8 @@ Graph graph_of(const Computation& computation, const Trace& trace);
 /// Has its own copy of the graph, leaves every pending node as it is, and can be run again.
 struct Snapshot : Trace {
   Graph graph;
+  /// Keeps `nodes` alive.
+  std::vector<NodePtr> leaves;
 };
 
 Snapshot snapshot_of(const View& target, const View& value);

@@ -53,6 +53,7 @@ Value Session::take(Operand& operand) const {
 Array Session::give(View view) {
   check_dtype(state_.info, view.dtype());
   if (expression::is_overgrown(view.node)) evaluate(view.node);
+  expression::register_as_reader(view.node);
   return Access::make_array(std::move(view));
 }
 
@@ -70,7 +71,8 @@ Executable& Session::executable(const expression::Snapshot& snapshot) {
 }
 
 void Session::run(const expression::Computation& computation) {
-  const expression::Trace trace = expression::trace_of(computation);
+  expression::Trace& trace = queue_->trace;
+  expression::take_trace(computation, trace);
   Executable* plan = queue_->plans.find(trace.key);
   if (plan == nullptr)
     plan = &queue_->plans.insert(trace.key,

@@ -28,6 +28,8 @@ struct QueueState {
   std::map<std::pair<std::string, DType>, Candidate> overrides;
   core::LruCache<expression::GraphKey, runtime::Executable, expression::GraphKey::Hash> plans{
       max_plans};
+  /// That of the latest call, kept for its memory.
+  expression::Trace trace;
   /// Zeros, for split sums; made at first need.
   driver::OwnedBuffer counters;
 };

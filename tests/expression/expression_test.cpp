@@ -37,7 +37,9 @@ TEST(Expressions, DeepChainsAreWalkedAndFreedWithoutRecursion) {
   View x = data({2});
   const std::weak_ptr<expression::Node> leaf = x.node;
   for (size_t step = 0; step < depth; ++step) x = op(Op::negative, std::move(x));
-  EXPECT_EQ(expression::walk(x.node).size(), depth + 1);
+  std::vector<expression::Node*> nodes;
+  { const expression::Walk walk(*x.node, nodes); }
+  EXPECT_EQ(nodes.size(), depth + 1);
   x = {};
   EXPECT_TRUE(leaf.expired());
 }
