@@ -48,7 +48,7 @@ TEST(Process, ExitsCleanlyWhenAnotherThreadDidTheWork) {
 }
 
 TEST(Process, AForkedChildGetsAnErrorAndNoHang) {
-  Array x = counting({3}, new_context());
+  Array x = counting({3}, Context(default_device()));
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
