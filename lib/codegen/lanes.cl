@@ -27,8 +27,25 @@
 #define vstore_half1 vstore_half
 
 // The vector at `p`, which need not be aligned.
+#if IS_CPU && defined(__clang__)
+// The comma drops the qualifiers of a single element.
+#define VECTOR_AT(n, p) __typeof__((void)0, PASTE(vload, n)(0, p))
+// PoCL builds vloadn from loads of two elements, which LLVM often fails to put together again.
+#define GET(n, p)                          \
+  ({                                       \
+    VECTOR_AT(n, p) got;                   \
+    __builtin_memcpy(&got, p, sizeof got); \
+    got;                                   \
+  })
+#define PUT(n, p, value)                   \
+  ({                                       \
+    VECTOR_AT(n, p) put = value;           \
+    __builtin_memcpy(p, &put, sizeof put); \
+  })
+#else
 #define GET(n, p) PASTE(vload, n)(0, p)
 #define PUT(n, p, value) PASTE(vstore, n)(value, 0, p)
+#endif
 // The same for an aligned `p`. Only this form becomes one wide access on NVIDIA's compiler.
 #define ALIGNED(space, type, n, p) (*(space VECTOR(type, n)*)(p))
 

@@ -59,7 +59,7 @@ Sizes draw_product(std::mt19937_64& random, size_t index, double scale) {
   const double side = 5000 * std::cbrt(scale);
   const Range large{side / 2, side};
   const Range medium{side / 10, side / 2};
-  const Range broad{side / 8, std::max(side, 3000.0)};
+  const Range broad{std::max(side / 8, 600.0), std::max(side, 3000.0)};
   const Range thin{8, 192};
   const std::array<std::array<Range, 3>, 11> kinds{{
       {medium, medium, medium},

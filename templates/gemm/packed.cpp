@@ -69,6 +69,8 @@ Schedule schedule(const Setting& s, bool a_transposed) {
 
   const auto rounds = static_cast<double>(ceil_div(blocks * ways, units));
   const auto each = [&](int64_t amount) { return rounds * static_cast<double>(amount); };
+  // Packing a B that is not in the cache takes longer, most of all in short lines.
+  const bool far = k * n * s.problem.value_bytes > 4 * s.device.local_memory;
   result.effort = {1,
                    blocks * ways > 1 ? 1.0 : 0.0,
                    each(block.m * block.n * way_depth),
@@ -76,6 +78,8 @@ Schedule schedule(const Setting& s, bool a_transposed) {
                    each(block.n * way_depth),
                    each(block.m * block.n),
                    each(block.m * block.n * passes),
+                   far ? each(block.n * way_depth) : 0.0,
+                   far ? each(way_depth) : 0.0,
                    n % s["item_n"] != 0 ? static_cast<double>(batch * cuts.m * k) : 0.0,
                    static_cast<double>(result.workspace_bytes)};
   return result;
