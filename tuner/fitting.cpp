@@ -119,6 +119,17 @@ void pin(Entry& entry, const Entry& source, const TunedShape& shape) {
   entry.shapes.push_back({shape.sizes, winner});
 }
 
+/// Drops the candidates that were added for pins and have lost them.
+Entry without_idle_candidates(Entry entry) {
+  size_t timed = 0;
+  for (const TunedShape& shape : entry.shapes) timed = std::max(timed, shape.microseconds.size());
+  const std::vector<Candidate> all = entry.candidates;
+  if (timed > 0) entry.candidates.resize(timed);
+  for (TunedShape& shape : entry.shapes)
+    shape.winner = index_in(entry.candidates, all[shape.winner]);
+  return entry;
+}
+
 }  // namespace
 
 std::vector<Candidate> pick_finalists(const std::vector<Trial>& trials, size_t count) {
@@ -200,7 +211,7 @@ Entry merge_entries(const Entry* old, Entry fresh) {
   }
   Entry merged = old != nullptr ? *old : Entry{fresh.template_name, fresh.dtype, fresh.precision};
   for (const TunedShape& shape : fresh.shapes) pin(merged, fresh, shape);
-  if (merged.covers) return merged;
+  if (merged.covers) return without_idle_candidates(std::move(merged));
 
   // Pins alone: drop the candidates that have lost theirs.
   Entry pins{fresh.template_name, fresh.dtype, fresh.precision, fresh.kernels, fresh.made};

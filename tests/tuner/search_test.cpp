@@ -211,6 +211,15 @@ TEST(Merging, APinLeavesOtherShapesTheirChoices) {
     EXPECT_EQ(predicted(merged, size), predicted(old, size)) << size;
 }
 
+TEST(Merging, RepeatedPinsDoNotPileUpCandidates) {
+  Entry entry = covering();
+  const size_t fitted = entry.candidates.size();
+  for (const int number : {7, 8, 9})
+    entry = merge_entries(&entry, tuned_on(5000, numbered(number)));
+  EXPECT_EQ(entry.candidates.size(), fitted + 1);
+  EXPECT_EQ(winner_of(entry, 12), numbered(9));
+}
+
 TEST(Merging, PinsAddUpAndDropWhatTheyNoLongerUse) {
   Entry entry = merge_entries(nullptr, tuned_on(100, numbered(1)));
   entry = merge_entries(&entry, tuned_on(200, numbered(2)));
