@@ -64,7 +64,7 @@ target_link_libraries(tilewright PRIVATE
 
 foreach(part IN ITEMS tuner tests bench examples)
   string(TOUPPER ${part} option)
-  if(TILEWRIGHT_${option} AND EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+  if(TILEWRIGHT_${option})
     if(part STREQUAL "tests")
       enable_testing()
     endif()

@@ -46,6 +46,6 @@ else()
   message(STATUS "The checks for races and bad accesses are off: Oclgrind was not found")
 endif()
 
-if(TARGET tune AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt")
+if(TARGET tune)
   add_subdirectory(tuner)
 endif()

@@ -52,7 +52,8 @@ TEST(ProfileReader, ReadsEveryField) {
   ASSERT_NE(entry, nullptr);
   EXPECT_EQ(entry->made, "yesterday");
   EXPECT_EQ(entry->candidates,
-            (std::vector<Candidate>{{"tiled", {{"slab", 16}, {"item_m", 4}}}, {"packed", {}}}));
+            (std::vector{make_candidate("gemm_nt", {"tiled", {{"slab", 16}, {"item_m", 4}}}),
+                         make_candidate("gemm_nt", {"packed", {}})}));
   EXPECT_EQ(entry->shapes.at(0).sizes, (Sizes{64, 32, 100}));
   EXPECT_EQ(entry->shapes[0].winner, 1);
   EXPECT_EQ(entry->shapes[0].microseconds, (Values{0, 2.5}));
