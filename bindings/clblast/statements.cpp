@@ -25,8 +25,10 @@ cl_mem buffer_of(const Region* region) { return region != nullptr ? region->buff
 
 Statements::Key::Key(const Assignment& assignment)
     : formula(assignment.formula),
-      shortcuts{assignment.alpha == 1, assignment.beta == 0, assignment.beta == 1},
-      regions{words_of(&assignment.output), words_of(assignment.a), words_of(assignment.b)} {}
+      regions{words_of(&assignment.output), words_of(assignment.a), words_of(assignment.b)} {
+  if (assignment.alpha == 1) alpha = assignment.alpha;
+  if (assignment.beta == 0 || assignment.beta == 1) beta = assignment.beta;
+}
 
 size_t Statements::Key::Hash::operator()(const Key& key) const {
   size_t hash = std::hash<Formula>()(key.formula);
@@ -36,7 +38,7 @@ size_t Statements::Key::Hash::operator()(const Key& key) const {
   return hash;
 }
 
-runtime::OpenStatement Statements::build(const Assignment& assignment) const {
+runtime::OpenStatement Statements::build(const Assignment& assignment, const Key& key) const {
   runtime::OpenStatement statement(context_);
   const auto blank = [&](const Region* region) {
     return region != nullptr ? statement.blank_buffer(region->dtype, region->layout()) : Array();
@@ -44,8 +46,8 @@ runtime::OpenStatement Statements::build(const Assignment& assignment) const {
   const DType working = assignment.output.dtype == float64 ? float64 : float32;
   Terms terms{blank(&assignment.output), blank(assignment.a), blank(assignment.b),
               statement.blank_number(working), statement.blank_number(working)};
-  if (assignment.alpha == 1) terms.alpha = 1.0;
-  if (assignment.beta == 0 || assignment.beta == 1) terms.beta = assignment.beta;
+  if (key.alpha) terms.alpha = *key.alpha;
+  if (key.beta) terms.beta = *key.beta;
   statement.define(assignment.formula(terms));
   return statement;
 }
@@ -54,7 +56,7 @@ bool Statements::run(const Assignment& assignment, std::vector<Event>* events) {
   const Key key(assignment);
   const std::lock_guard lock(mutex_);
   const runtime::OpenStatement* statement = known_.find(key);
-  if (statement == nullptr) statement = &known_.insert(key, build(assignment));
+  if (statement == nullptr) statement = &known_.insert(key, build(assignment, key));
   return statement->run(
       std::array{assignment.output.buffer, buffer_of(assignment.a), buffer_of(assignment.b)},
       std::array{assignment.alpha, assignment.beta}, events);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/lru_cache.hpp"
@@ -39,8 +40,9 @@ class Statements {
     explicit Key(const Assignment& assignment);
 
     Formula formula;
-    /// Alpha is 1; beta is 0; beta is 1.
-    std::array<bool, 3> shortcuts;
+    /// Only the values that save the formula some work.
+    std::optional<double> alpha;
+    std::optional<double> beta;
     std::array<std::array<std::int64_t, 8>, 3> regions;
 
     friend bool operator==(const Key&, const Key&) = default;
@@ -49,7 +51,7 @@ class Statements {
     };
   };
 
-  runtime::OpenStatement build(const Assignment& assignment) const;
+  runtime::OpenStatement build(const Assignment& assignment, const Key& key) const;
 
   Context context_;
   std::mutex mutex_;
