@@ -82,8 +82,14 @@
 
 // Rounds to nearest, ties to even.
 INLINE ushort to_bfloat16(float value) {
+#if PTX_ARCHITECTURE >= 80
+  uint pair;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(value));
+  return pair;
+#else
   const uint bits = as_uint(value);
   return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
 }
 
 // An index as a position in a vector, or -1. The first that is out of range leaves a mark, itself
