@@ -31,7 +31,7 @@ if(OCLGRIND_ICD)
   file(WRITE "${vendors}/oclgrind.icd" "${OCLGRIND_ICD}\n")
   # Oclgrind only logs what it finds; tests/support/main.cpp fails the test that was running.
   function(add_oclgrind_group name cost filter)
-    add_group(${name} ${cost} "${filter}" "OCL_ICD_VENDORS=${vendors}" TILEWRIGHT_DEVICE=Oclgrind
+    add_group(${name} ${cost} "${filter}" "OCL_ICD_VENDORS=${vendors}/" TILEWRIGHT_DEVICE=Oclgrind
               OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1
               "OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.log" ${ARGN})
   endfunction()

@@ -167,7 +167,7 @@ std::string driver::unregistered_driver_hint() {
   if (dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) == nullptr) return "";
   return "NVIDIA's OpenCL library is installed but not registered. Write the line "
          "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd, or to such a file in a folder "
-         "that OCL_ICD_VENDORS names.";
+         "that OCL_ICD_VENDORS names, with the final slash that CUDA's loader needs.";
 }
 
 }  // namespace tilewright
