@@ -100,11 +100,15 @@ std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+bool holds_objects(const Json& value) {
+  return std::any_of(value.begin(), value.end(), [](const Json& each) {
+    return each.is_object() || (each.is_array() && holds_objects(each));
+  });
+}
+
 std::string format_at(const Json& value, int depth, size_t indent) {
   if (!value.is_structured() || value.empty()) return dump(value);
-  const bool flat =
-      depth <= 0 || (indent > 0 && std::none_of(value.begin(), value.end(),
-                                                [](const Json& each) { return each.is_object(); }));
+  const bool flat = depth <= 0 || (indent > 0 && !holds_objects(value));
   std::vector<std::string> parts;
   for (const auto& [key, each] : value.items()) {
     parts.push_back((value.is_object() ? dump(key) + ": " : "") +

@@ -163,6 +163,12 @@ TEST(ProfileWriter, WritesWhatIsReadBack) {
   EXPECT_EQ(folder.files().size(), 1);
 }
 
+TEST(ProfileWriter, GivesEachCandidateALine) {
+  const Folder folder;
+  put(folder.path("p.json"), small_entry("reduce_1d", float32, 1));
+  EXPECT_TRUE(contains(read_text(folder.path("p.json")), {"\n        {\"variant\": "}));
+}
+
 TEST(ProfileWriter, KeepsOtherEntriesAndWhatItDoesNotKnow) {
   const Folder folder;
   const std::string path = folder.write(
