@@ -158,9 +158,9 @@ std::vector<Parameters> untuned_wgmma(const DeviceInfo& device, const Problem& p
                 128 * producers,
                 speed};
   };
-  return rank({problem.dtype == float32 ? tile(256, 128, 2, 1) : tile(128, 256, 1, 1),
-               tile(128, 128, 2, 0.75), tile(64, 128, 2, 0.55), tile(64, 64, 1, 0.4),
-               tile(64, 32, 1, 0.25)},
+  return rank({problem.dtype == float32 ? tile(256, 128, 1, 1) : tile(128, 256, 1, 1),
+               tile(256, 128, 2, 0.9), tile(128, 128, 2, 0.75), tile(64, 128, 2, 0.55),
+               tile(64, 64, 1, 0.4), tile(64, 32, 1, 0.25)},
               device, problem);
 }
 

@@ -126,10 +126,8 @@ KERNEL scan(KERNEL_PARAMETERS, global const value_t* workspace, index_t m, index
 
 #if IS_CPU && !TOTALS_ONLY
 
-#define MAX_BAND 2048
-
-// For rows that lie across memory. A task is a band of them, which it scans side by side, so that
-// it goes through memory in order.
+// For rows that lie across memory. A task is a band of up to MAX_BAND, which it scans side by side,
+// so that it goes through memory in order.
 KERNEL scan_bands(KERNEL_PARAMETERS, index_t m, index_t n, index_t tasks, index_t turns,
                   index_t band) {
   EACH_TASK(task) {

@@ -15,9 +15,9 @@ namespace {
 
 /// One saved total for this many elements keeps the workspace under 1% of any input.
 constexpr int64_t min_piece = 1024;
-/// Shorter rows leave most of a work-group idle.
-constexpr int64_t min_row_for_groups = 256;
-/// The rows of a band: enough to fill a cache line, and at most MAX_BAND of contiguous.cl.
+/// A work-group takes longer to start than an item takes to scan a shorter row alone.
+constexpr int64_t min_row_for_groups = 48;
+/// The rows of a band: enough to fill a cache line, and few enough for an item to hold their sums.
 constexpr int64_t min_band = 16;
 constexpr int64_t max_band = 2048;
 
@@ -50,10 +50,10 @@ std::vector<Parameters> untuned_tiles(const DeviceInfo& device, const Problem& p
   if (problem.totals_only) {
     return shrinking({{"vector_width", width}, {"group_n", 512}, {"item_n", 4}, {"fill", 4}});
   }
-  const bool is_short = problem.sizes.n <= 1024 * width;
-  return shrinking({{"vector_width", width},
-                    {"group_n", is_short && problem.sizes.m > 1 ? 64 : 256},
-                    {"item_n", is_short ? 4 : 8}});
+  const int64_t packs = ceil_div(problem.sizes.n, width);
+  if (packs > 1024) return shrinking({{"vector_width", width}, {"group_n", 256}, {"item_n", 8}});
+  const int64_t group_size = problem.sizes.m == 1 ? 256 : packs > 128 ? 64 : 32;
+  return shrinking({{"vector_width", width}, {"group_n", group_size}, {"item_n", 4}});
 }
 
 Schedule schedule_strided(const Setting& s) {
@@ -203,6 +203,12 @@ Parameters untuned_on_cpu(const DeviceInfo& device, const Problem& problem) {
   return {{"vector_width", width}, {"item_n", 4}, {"fill", 1}};
 }
 
+Parameters untuned_on_gpu(const Problem& problem) {
+  // Wide packs keep many loads in flight, but are read lane by lane where a row is shorter.
+  const int64_t width = problem.sizes.n <= 4 ? 4 : std::min<int64_t>(64 / problem.value_bytes, 16);
+  return {{"vector_width", width}, {"group_n", 32}, {"item_n", 1}};
+}
+
 Variant contiguous() {
   Variant variant = contiguous_variant(false);
   variant.file = "scan/contiguous.cl";
@@ -211,9 +217,10 @@ Variant contiguous() {
     if (parameter.name == "item_n") parameter.searched.push_back(8);
   }
   variant.schedule = schedule_contiguous;
+  variant.macros = [](const Problem&) { return Parameters{{"MAX_BAND", max_band}}; };
   variant.untuned = [](const DeviceInfo& device, const Problem& problem) {
-    if (!device.is_cpu) return shrinking({{"vector_width", 4}, {"group_n", 64}, {"item_n", 2}});
-    return std::vector{untuned_on_cpu(device, problem)};
+    return device.is_cpu ? std::vector{untuned_on_cpu(device, problem)}
+                         : shrinking(untuned_on_gpu(problem));
   };
   return variant;
 }
