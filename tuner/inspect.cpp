@@ -86,6 +86,8 @@ int show_profile(const Options& options) {
 int explain_choice(const Options& options) {
   const DeviceInfo device = driver::describe(options.find_device());
   profile::Library library(device);
+  if (!options.file.empty() && std::filesystem::exists(options.file)) library.load(options.file);
+  library.search(!options.is_fresh);
   Json json = Json::array();
   std::string text = fmt::format("On {}:\n", device.name);
   for (const Task& task : tasks_of(options, device)) {

@@ -181,6 +181,19 @@ TEST_F(Tune, AfreshPassesOverAnotherProfileAndSaysThatItHidesTheResult) {
             profile::to_json(profile::read_profile(slow).entries.at(0).candidates.at(0)));
 }
 
+TEST_F(Tune, ExplainHeedsTheOutputAndFresh) {
+  const std::string text = test::profile_text(
+      test::device_info().identity, test::entry_text("reduce_1d", "strided", R"("group_n": 1)"));
+  const std::string found = folder.write("found.json", text);
+  const std::string output = folder.write("output.json", text);
+  const test::Variable named("TILEWRIGHT_PROFILE", found);
+  EXPECT_TRUE(contains(output_of({"explain", "--reduce_1d", "--shape=99"}), {found}));
+  EXPECT_TRUE(
+      contains(output_of({"explain", "--reduce_1d", "--shape=99", "--fresh"}), {"untuned"}));
+  EXPECT_TRUE(
+      contains(output_of({"explain", "--reduce_1d", "--shape=99", "--output", output}), {output}));
+}
+
 TEST_F(Tune, LeavesOutWhatItsBudgetDoesNotReach) {
   const std::string file = folder.path("new/p.json");
   EXPECT_TRUE(contains(output_of({"--shape=4096", "--budget=2s", "--output", file}),
