@@ -175,3 +175,14 @@ def test_tensor_operations():
     assert (a < b).astype(tw.float32).tolist() == [[0, 1, 1], [0, 0, 1]]
     assert b.clip(max=2).tolist() == [1, 2, 2]
     assert "double" not in tw.explain(b * 0.5)[0].source
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64", "uint64"])
+def test_clip_passes_over_a_bound_that_no_element_can_reach(dtype):
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    a = tw.array(np.array([least, 7, most], dtype))
+    assert a.clip(least - 1, 9).tolist() == [least, 7, 9]
+    assert a.clip(3, most + 1).tolist() == [3, 7, most]
+    assert a.clip(-(10**30), 10**30).dtype == a.dtype
+    with pytest.raises(OverflowError, match=str(most + 1)):
+        a.clip(min=most + 1)

@@ -42,13 +42,23 @@ Array choose(nb::handle condition, nb::handle a, nb::handle b) {
   return released([&] { return where(values[0], values[1], values[2]); });
 }
 
+/// Whether `limit` is an int below all values of an integer dtype, or with `is_upper`, above them.
+bool is_beyond(nb::handle limit, DType dtype, bool is_upper) {
+  if (!PyLong_CheckExact(limit.ptr()) || !is_integer(dtype)) return false;
+  const bool is_signed = is_signed_integer(dtype);
+  const nb::object end = nb::int_(1) << nb::int_(8 * size_of(dtype) - (is_signed ? 1 : 0));
+  const nb::object value = nb::borrow(limit);
+  return is_upper ? value >= end : value < (is_signed ? -end : nb::int_(0));
+}
+
 Array bound(nb::handle x, nb::handle low, nb::handle high) {
   const Array array = to_array(x, first_array({low, high}));
-  const auto limit = [&](nb::handle object) {
-    return object.is_none() ? std::nullopt : std::optional(to_operand(object, &array));
+  const auto limit = [&](nb::handle object, bool is_upper) -> std::optional<Operand> {
+    if (object.is_none() || is_beyond(object, array.dtype(), is_upper)) return std::nullopt;
+    return to_operand(object, &array);
   };
-  const auto lowest = limit(low);
-  const auto highest = limit(high);
+  const auto lowest = limit(low, false);
+  const auto highest = limit(high, true);
   return released([&] {
     if (lowest && highest) return clip(array, *lowest, *highest);
     if (lowest) return maximum(array, *lowest);
