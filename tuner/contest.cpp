@@ -42,6 +42,7 @@ Request Contest::request(Action action, std::vector<Candidate> candidates,
 }
 
 void Contest::submit(const Proposal& proposal, Need need) {
+  search_.expect(proposal.candidate);
   crew().submit(request(Action::screen, {proposal.candidate}, proposal.shapes), need);
 }
 

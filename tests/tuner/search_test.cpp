@@ -95,6 +95,18 @@ Candidate valid_sample(const Task& task, uint64_t seed) {
   }
 }
 
+TEST(Search, PassesOverASuggestionThatIsBeingTimed) {
+  const Task task = vector_task(1);
+  const Candidate incumbent = valid_sample(task, 1);
+  const Candidate other = valid_sample(task, 2);
+  Search search(task, gpu, 0);
+  search.suggest(incumbent, task.shapes[0]);
+  search.suggest(other, task.shapes[0]);
+  search.expect(incumbent);
+  EXPECT_EQ(search.propose().value().candidate, other);
+  EXPECT_EQ(count_tried(search.trials()), 0U);
+}
+
 TEST(Search, FindsAPlantedOptimum) {
   // So long that every value of `fill` changes the launch; the search skips those that do not.
   Task task = vector_task(3);

@@ -41,6 +41,8 @@ class Search {
 
   /// A candidate to try early, on the shape most like `near`. Invalid ones are ignored.
   void suggest(const Candidate& candidate, const Sizes& near);
+  /// A candidate whose timing is under way, and which is therefore not to be proposed as new.
+  void expect(const Candidate& candidate) { trial_of(candidate); }
 
   /// Something that may need compiling; nothing if the space seems used up.
   std::optional<Proposal> propose();
