@@ -40,6 +40,22 @@ bool Addressing::is_aligned(const Access& access, Index contiguous, int64_t unit
   return true;
 }
 
+/// Whether a copy engine can move blocks of it, if its lines are contiguous and `pitch` apart: each
+/// line of each batch starts a whole number of units after the first, and coordinates fit 31 bits.
+bool Addressing::is_matrix(const Access& access, int64_t pitch) const {
+  if (style_.factor_bytes == 0) return false;
+  const int64_t unit = style_.factor_bytes / size_of(access.dtype);
+  int64_t last_batch = 0;
+  for (size_t axis = 0; axis < step_.extents[Index::batch].size(); ++axis) {
+    const int64_t stride = access.strides[Index::batch][axis];
+    if (stride < 0 || stride % unit != 0) return false;
+    last_batch += (step_.extents[Index::batch][axis] - 1) * stride / unit;
+  }
+  const auto [m, n, k, batch] = step_.sizes;
+  return access.offset % unit == 0 && pitch > 0 && pitch % unit == 0 &&
+         std::max({m, n, k, last_batch}) < int64_t{1} << 30;
+}
+
 std::string Addressing::pointer(int access) {
   const Access& wanted = step_.accesses[access];
   // Named by first use, so that the source does not depend on the rest of the graph.
@@ -150,6 +166,13 @@ std::string Addressing::store(int access, const std::string& pack) {
           : fmt::format("PUT(WIDTH, to, GET(WIDTH, {}))", pack));
 }
 
+std::string Addressing::start_of_batch(int access) {
+  const std::string buffer = pointer(access);
+  const std::string offset =
+      signature_.add_index(fmt::format("offset{}", access), step_.accesses[access].offset);
+  return fmt::format("({} + ({}{}))", buffer, offset, distance(access, Index::batch, "batch"));
+}
+
 std::string Addressing::describe_factor(size_t which, char name) {
   const planner::Factor& factor = step_.factors[which];
   const Access& access = step_.accesses[factor.access];
@@ -167,20 +190,33 @@ std::string Addressing::describe_factor(size_t which, char name) {
     return is_one ? "1"
                   : signature_.add_index(fmt::format("stride{}_{}", factor.access, axis), value);
   };
-  const std::string buffer = pointer(factor.access);
-  std::string start = signature_.add_index(fmt::format("offset{}", factor.access), access.offset);
-  start += distance(factor.access, Index::batch, "batch");
+  const std::string start = start_of_batch(factor.access);
   const std::string along_own = stride("own", own_stride, contiguous && !factor.along_depth);
   const std::string along_depth =
       stride("depth", factor.depth_stride, contiguous && factor.along_depth);
   return fmt::format(
-      "#define {0}_START(batch) ({1} + ({2}))\n"
-      "#define {0}_OWN_STRIDE {3}\n"
-      "#define {0}_DEPTH_STRIDE {4}\n"
-      "#define {0}_ALONG_DEPTH {5:d}\n"
-      "#define {0}_CONTIGUOUS {6:d}\n"
-      "#define {0}_ALIGNED {7:d}\n",
-      name, buffer, start, along_own, along_depth, factor.along_depth, contiguous, aligned);
+      "#define {0}_START(batch) {1}\n"
+      "#define {0}_OWN_STRIDE {2}\n"
+      "#define {0}_DEPTH_STRIDE {3}\n"
+      "#define {0}_ALONG_DEPTH {4:d}\n"
+      "#define {0}_CONTIGUOUS {5:d}\n"
+      "#define {0}_ALIGNED {6:d}\n"
+      "#define {0}_IS_MATRIX {7:d}\n",
+      name, start, along_own, along_depth, factor.along_depth, contiguous, aligned,
+      contiguous && is_matrix(access, factor.along_depth ? own_stride : factor.depth_stride));
+}
+
+std::string Addressing::describe_target() {
+  const Access& target = step_.accesses[step_.target];
+  const int64_t pitch = target.strides[Index::row][0];
+  // A line must end with a whole unit, so that nothing past it is written.
+  if (target.located_by >= 0 || pattern_of(target) != Pattern::contiguous ||
+      !is_matrix(target, pitch) || step_.sizes.n * size_of(target.dtype) % style_.factor_bytes != 0)
+    return "#define TARGET_IS_MATRIX 0\n";
+  const std::string start = start_of_batch(step_.target);
+  return fmt::format(
+      "#define TARGET_IS_MATRIX 1\n#define TARGET_START(batch) {}\n#define TARGET_PITCH {}\n",
+      start, signature_.add_index(fmt::format("stride{}_row0", step_.target), pitch));
 }
 
 bool needs_wide_index(const planner::Step& step) {

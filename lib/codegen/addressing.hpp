@@ -41,13 +41,17 @@ class Addressing {
 
   /// The macros by which a product's template reads a factor; their names start with `name`.
   std::string describe_factor(size_t which, char name);
+  /// Those by which it can write the target by itself, if TARGET_IS_MATRIX.
+  std::string describe_target();
 
  private:
   enum class Pattern { repeated, contiguous, scattered };
 
   Pattern pattern_of(const planner::Access& access) const;
   bool is_aligned(const planner::Access& access, planner::Index contiguous, int64_t unit) const;
+  bool is_matrix(const planner::Access& access, int64_t pitch) const;
   std::string pointer(int access);
+  std::string start_of_batch(int access);
   std::string distance(int access, planner::Index index, const std::string& variable);
   std::string position(int access, const std::string& column);
   std::string located_position(int access);

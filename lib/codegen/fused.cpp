@@ -27,6 +27,7 @@ class Generator {
   Fused run() && {
     std::string code = step_.factors.empty() ? input_function() : factor_macros();
     code += output_function();
+    if (style_.factor_bytes > 0) code += result_macros();
     if (step_.reduction) code += step_.scan == Scan::none ? reduction_macros() : scan_macros();
     const bool wide = style_.for_cpu || needs_wide_index(step_);
     // The types are macros so that a vector's name can be pasted from them.
@@ -255,6 +256,26 @@ class Generator {
         "{:d}\n#define FACTOR_IS_VALUE {:d}\n{}{}\n",
         stored_type(step_.dtype), encoding(step_.dtype), is_floating(step_.dtype),
         step_.dtype == step_.value_dtype, a, addressing_.describe_factor(1, 'B'));
+  }
+
+  std::string result_macros() {
+    const Formula& formula = step_.output;
+    const auto is_result = [&](int at) { return formula[at].kind == Instruction::result; };
+    const auto rounds_result = [&](const Instruction& each) {
+      return each.kind == Instruction::apply && each.op == Op::cast && each.dtype == step_.dtype &&
+             is_result(each.operands[0]);
+    };
+    const bool is_rounded =
+        step_.dtype != step_.result_dtype && formula.size() > 1 &&
+        std::all_of(formula.begin(), formula.end(), [&](const Instruction& each) {
+          return rounds_result(each) ||
+                 std::none_of(each.operands.begin(), each.operands.end(), is_result);
+        });
+    const size_t stored = origin_of(formula);
+    const bool is_bare = is_result(0) && stored == (is_rounded ? 1 : 0) &&
+                         formula[stored].dtype == step_.accesses[step_.target].dtype;
+    return fmt::format("#define RESULT_IS_ROUNDED {:d}\n#define RESULT_IS_BARE {:d}\n{}\n",
+                       is_rounded, is_bare, addressing_.describe_target());
   }
 
   const Step& step_;

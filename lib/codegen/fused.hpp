@@ -12,6 +12,10 @@
 //                                                         PARAMETERS; its start, if it is
 //                                                         exclusive; whether just the end is wanted
 //   factor_t, DECODE_FACTOR, A_*, B_*                     a product's operands (see addressing.cpp)
+//   RESULT_IS_ROUNDED, RESULT_IS_BARE, TARGET_*           with Style::factor_bytes: whether
+//                                                         `output` begins by rounding to the
+//                                                         factors' dtype, whether it does no more
+//                                                         than that and store, and where it stores
 //
 // and all of lanes.cl. `column` is a multiple of WIDTH. Lanes from `lanes` on touch no memory.
 #pragma once
