@@ -30,7 +30,7 @@ endfunction()
 
 find_package(CUDAToolkit QUIET)
 add_peer(cuBLAS "${CUDAToolkit_INCLUDE_DIRS}" "${CUDA_cublas_LIBRARY}"
-         libraries/cub.cpp libraries/cuda.cpp)
+         libraries/cub.cpp libraries/cublas_lt.cpp libraries/cuda.cpp)
 
 option(TILEWRIGHT_BENCH_CUB "Build the module that lets the benchmark time CUB's scan" OFF)
 if(TILEWRIGHT_BENCH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
@@ -63,9 +63,14 @@ endif()
 if(TILEWRIGHT_TESTS)
   # Every library's results, in every layout, must pass the benchmark's own checks.
   add_test(NAME bench.small_shapes
-           COMMAND tilewright-bench gemm gemv vector epilogue accuracy scan clblast latency
+           COMMAND tilewright-bench gemm attention gemv vector epilogue accuracy scan clblast latency
                    --shapes "${CMAKE_CURRENT_SOURCE_DIR}/small_shapes.csv" --elements 100003
                    --suite cpu --peers OpenBLAS,std --rounds 1)
+  # A GPU's method, with its blocker and its copies of the operands, runs on any device.
+  add_test(NAME bench.device_time
+           COMMAND tilewright-bench gemm layers attention vector epilogue
+                   --shapes "${CMAKE_CURRENT_SOURCE_DIR}/small_shapes.csv"
+                   --suite gpu --peers none --rounds 1)
   if(TARGET tilewright_clblast AND CLBLAST_LIBRARY)
     set_tests_properties(bench.small_shapes PROPERTIES FAIL_REGULAR_EXPRESSION "without drop-in")
   endif()

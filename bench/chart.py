@@ -18,7 +18,7 @@ from typing import Any
 
 MEAN = "geometric mean"
 # The libraries that get bars, by their names in the JSON.
-LIBRARIES = {"tilewright": "Tilewright", "CLBlast": "CLBlast"}
+LIBRARIES = {"tilewright": "Tilewright", "CLBlast": "CLBlast, untuned"}
 # A bar that would pass this speed is cut short; its label still gives the figure.
 LONGEST = 2.0
 
@@ -46,11 +46,11 @@ class Panel:
     speeds: dict[str, dict[str, float]]
 
 
-def read_panels(report: dict[str, Any], baseline: str) -> list[Panel]:
+def read_panels(report: dict[str, Any], baseline: str, group: str) -> list[Panel]:
     panels: dict[str, Panel] = {}
     for row in report["comparisons"]:
         times = row["microseconds"]
-        if row["routine"] != "gemm" or baseline not in times:
+        if row["routine"] != "gemm" or row.get("group", "suite") != group or baseline not in times:
             continue
         panel = panels.setdefault(row["mode"], Panel(row["mode"], {}))
         shape = row["problem"].removeprefix("gemm ").replace("x", "\N{MULTIPLICATION SIGN}")
@@ -92,7 +92,7 @@ def draw_legend(panels: list[Panel], baseline: str) -> Iterator[str]:
         if any(library in panel.speeds for panel in panels):
             yield box(x, y - BAR, 18, BAR, library)
             yield text(x + 24, y, name)
-            x += 100
+            x += 40 + 7 * len(name)
     yield box(x, y - 12, 1, 14, "parity")
     yield text(x + 8, y, f"{baseline} = 1")
 
@@ -131,11 +131,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path, help="what `tilewright-bench gemm --json` wrote")
     parser.add_argument("svg", type=Path, help="the chart to write")
+    parser.add_argument(
+        "--group", choices=["suite", "layers", "attention"], default="suite", help="the rows"
+    )
     options = parser.parse_args()
     try:
         report = json.loads(options.json.read_text(encoding="utf-8"))
         baseline = "cuBLAS" if report["suite"] == "gpu" else "OpenBLAS"
-        panels = read_panels(report, baseline)
+        panels = read_panels(report, baseline, options.group)
         if not panels:
             sys.exit(f"{options.json} has no product that {baseline} ran")
         options.svg.write_text(draw(panels, baseline, report["device"]), encoding="utf-8")

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <mutex>
 #include <stdexcept>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -14,6 +17,28 @@ using Vector = std::vector<double>;
 
 /// The worst error may be this many times the bound on the typical one.
 constexpr double outlier = 4;
+
+/// Calls `work(first, end)` on parts of [0, size), in as many threads as the elements read repay.
+void in_parallel(std::int64_t size, std::int64_t elements, const auto& work) {
+  static const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::int64_t parts = std::clamp<std::int64_t>(elements >> 20, 1, cores);
+  std::vector<std::future<void>> others;
+  for (std::int64_t i = 1; i < parts; ++i) {
+    others.push_back(
+        std::async(std::launch::async, work, size * i / parts, size * (i + 1) / parts));
+  }
+  work(0, size / parts);
+}
+
+/// Calls the job once. The result is valid until the next call: fresh memory is slow to touch.
+Bytes borrow_output(const Job& job, std::size_t bytes) {
+  static std::vector<std::byte> output;
+  if (output.size() < bytes) output = std::vector<std::byte>(bytes);
+  job.take_turn();
+  job.call();
+  job.read(output.data());
+  return Bytes(output).first(bytes);
+}
 
 /// Away from zero, so that every column counts; and of length one, so that errors keep their size.
 Vector random_probe(std::int64_t size) {
@@ -33,28 +58,48 @@ Vector random_probe(std::int64_t size) {
 Vector multiply(const Elements& stack, bool transposed, std::size_t rows, const Vector& x,
                 std::int64_t matrix = 0) {
   Vector y(rows);
-  std::int64_t at = matrix * rows * x.size();
-  if (transposed) {
-    for (double& sum : y) {
-      for (double factor : x) sum += stack[at++] * factor;
+  const std::int64_t columns = x.size(), elements = rows * columns;
+  in_parallel(rows, elements, [&](std::int64_t first, std::int64_t end) {
+    Vector part(end - first);
+    if (transposed) {
+      std::int64_t at = matrix * elements + first * columns;
+      for (double& result : part) {
+        double sum = 0;
+        for (double factor : x) sum += stack[at++] * factor;
+        result = sum;
+      }
+    } else {
+      for (std::int64_t column = 0; column < columns; ++column) {
+        std::int64_t at = matrix * elements + column * rows + first;
+        for (double& sum : part) sum += stack[at++] * x[column];
+      }
     }
-  } else {
-    for (double factor : x) {
-      for (double& sum : y) sum += stack[at++] * factor;
-    }
-  }
+    std::copy(part.begin(), part.end(), y.begin() + first);
+  });
   return y;
 }
 
 /// A NaN among the errors shows in the typical one.
 Deviation gather(std::int64_t size, auto error_at) {
-  double squares = 0, worst = 0;
-  for (std::int64_t i = 0; i < size; ++i) {
-    const double error = std::abs(error_at(i));
-    squares += error * error;
-    worst = std::max(worst, error);
-  }
-  return {std::sqrt(squares / size), worst};
+  double all_squares = 0, worst_of_all = 0;
+  std::mutex mutex;
+  in_parallel(size, size, [&](std::int64_t first, std::int64_t end) {
+    double squares = 0, worst = 0;
+    for (std::int64_t i = first; i < end; ++i) {
+      const double error = std::abs(error_at(i));
+      squares += error * error;
+      worst = std::max(worst, error);
+    }
+    const std::scoped_lock lock(mutex);
+    all_squares += squares;
+    worst_of_all = std::max(worst_of_all, worst);
+  });
+  return {std::sqrt(all_squares / size), worst_of_all};
+}
+
+double activate(Activation activation, double x) {
+  if (activation == Activation::relu) return std::max(x, 0.0);
+  return x * (1 + std::tanh(gelu_scale * (x + gelu_cubic * x * x * x))) / 2;
 }
 
 /// The size of a sum of that many products. The expected values themselves are a poor scale: a few
@@ -157,38 +202,40 @@ Check::Check(const Problem& problem, const Operands& operands, tw::Precision pre
       tolerance_(tolerance(problem, {operands.dtype, precision})) {}
 
 double Check::operator()(const Job& job) const {
-  const Deviation deviation = deviation_of_({dtype_, output_of(job, output_bytes_)});
+  const Deviation deviation = deviation_of_({dtype_, borrow_output(job, output_bytes_)});
   require_within(deviation, tolerance_, job);
   return deviation.typical;
 }
 
-void check_epilogue(const Problem& p, const Operands& operands, tw::Precision precision,
-                    const Job& bare, const Job& fused) {
-  const tw::DType dtype = operands.dtype;
-  const double bound = tolerance(p, {dtype, precision});
-  const std::vector<std::byte> bare_output = output_of(bare, operands.output.size());
-  const Elements product(dtype, bare_output);
-  require_within(comparison_for(p, operands)(product), bound, bare);
+EpilogueCheck::EpilogueCheck(const Problem& problem, const Operands& operands,
+                             tw::Precision precision, const Job& bare)
+    : problem_(problem),
+      operands_(operands),
+      product_(output_of(bare, operands.output.size())),
+      tolerance_(tolerance(problem, {operands.dtype, precision})) {
+  require_within(comparison_for(problem, operands)({operands.dtype, product_}), tolerance_, bare);
+}
 
-  const std::vector<std::byte> fused_output = output_of(fused, operands.output.size());
-  const Elements actual(dtype, fused_output), bias(dtype, operands.inputs[2]);
+void EpilogueCheck::operator()(const Job& fused, Activation activation) const {
+  const tw::DType dtype = operands_.dtype;
+  const Elements product(dtype, product_), bias(dtype, operands_.inputs[2]);
+  const Elements actual(dtype, borrow_output(fused, product_.size()));
+  const double typical = typical_sum(problem_.k);
   const auto error_at = [&](std::int64_t i) {
-    const double expected = std::max(product[i] + bias[i % p.m], 0.0);
-    return (actual[i] - expected) / (typical_sum(p.k) + expected);
+    const double expected = activate(activation, product[i] + bias[i % problem_.m]);
+    return (actual[i] - expected) / (typical + std::abs(expected));
   };
-  require_within(gather(p.output_size(), error_at), bound, fused);
+  // The two products may each be off by the tolerance.
+  require_within(gather(problem_.output_size(), error_at), 2 * tolerance_, fused);
 }
 
 std::vector<std::byte> output_of(const Job& job, std::size_t bytes) {
-  std::vector<std::byte> output(bytes);
-  job.take_turn();
-  job.call();
-  job.read(output.data());
-  return output;
+  const Bytes output = borrow_output(job, bytes);
+  return {output.begin(), output.end()};
 }
 
 void require_output(const Job& job, Bytes expected) {
-  const std::vector<std::byte> actual = output_of(job, expected.size());
+  const Bytes actual = borrow_output(job, expected.size());
   const auto difference = std::mismatch(actual.begin(), actual.end(), expected.begin());
   if (difference.first == actual.end()) return;
   throw std::runtime_error(fmt::format("{} gives a wrong result, from byte {} on", job.name,

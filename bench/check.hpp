@@ -32,9 +32,22 @@ class Check {
   double tolerance_;
 };
 
-/// Checks a product with no epilogue, and then every element of one with an epilogue against it.
-void check_epilogue(const Problem& problem, const Operands& operands, tw::Precision precision,
-                    const Job& bare, const Job& fused);
+/// Checks a product with no epilogue, and then every element of those with one against it.
+class EpilogueCheck {
+ public:
+  /// The operands include the bias, and their memory must outlive the check.
+  EpilogueCheck(const Problem& problem, const Operands& operands, tw::Precision precision,
+                const Job& bare);
+
+  /// Calls the job once, and throws if its result is wrong.
+  void operator()(const Job& fused, Activation activation) const;
+
+ private:
+  Problem problem_;
+  Operands operands_;
+  std::vector<std::byte> product_;
+  double tolerance_;
+};
 
 /// Calls the job once, and returns its output.
 std::vector<std::byte> output_of(const Job& job, std::size_t bytes);

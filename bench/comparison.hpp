@@ -9,7 +9,7 @@ namespace bench {
 Comparison compare(Run& run, const std::vector<Library>& libraries, const Problem& problem);
 
 /// A table with a column for each library, the first of which the others are held against.
-void print_heading(const std::vector<Library>& libraries);
+void print_heading(const Run& run, const std::vector<Library>& libraries);
 void print_row(const Run& run, const std::vector<Library>& libraries, const Comparison& row);
 
 }  // namespace bench

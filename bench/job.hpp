@@ -13,6 +13,12 @@
 
 namespace bench {
 
+/// A kernel of one work-item that keeps its queue busy, and the rest of the device idle.
+struct Blocker {
+  std::function<bool()> is_running;
+  std::function<void()> wait;
+};
+
 /// The functions own the job's copies of the operands.
 struct Job {
   std::string name{};
@@ -24,14 +30,15 @@ struct Job {
   std::function<void(void*)> read{};
   /// Runs, untimed, whenever this job takes its turn after another.
   std::function<void()> take_turn = [] {};
+  /// Enqueues a blocker of that many steps after the calls so far, and hands all to the device.
+  /// Empty if a call waits for its result.
+  std::function<Blocker(std::uint32_t steps)> block{};
 
-  // Only Tilewright's jobs have these three.
+  // Only Tilewright's jobs have these two.
   /// The kernels launched so far.
   std::function<std::int64_t()> launches{};
   /// How a call would run now.
   std::function<std::vector<tilewright::StepInfo>()> explain{};
-  /// What a call builds and runs.
-  std::function<tilewright::Statement()> statement{};
 };
 
 struct DeviceOperands;

@@ -28,9 +28,15 @@ Json describe(const Library& library) {
 }
 
 Json describe(const Comparison& row) {
-  Json json{{"problem", to_string(row.problem)}, {"routine", name_of(row.problem.routine)}};
+  Json json{{"problem", to_string(row.problem)},
+            {"routine", name_of(row.problem.routine)},
+            {"group", name_of(row.problem.group)},
+            {"copies", row.copies}};
   for (const Timing& timing : row.timings) {
     json["microseconds"][timing.library] = timing.microseconds;
+    json["host_microseconds"][timing.library] = timing.host;
+    json["latency_microseconds"][timing.library] = timing.latency;
+    json["includes_host"][timing.library] = timing.includes_host;
     json["error"][timing.library] = timing.error;
   }
   json["steps"] = describe(row.steps);
@@ -69,10 +75,15 @@ Json describe(const Race& row) {
 }
 
 Json describe(const Epilogue& row) {
-  Json json = describe(row.times);
-  json["prepared"] = describe(row.prepared);
-  json["launches"] = row.launches;
-  json["baseline_launches"] = row.bare_launches;
+  Json json{{"name", to_string(row.product)},
+            {"activation", row.activation == Activation::relu ? "relu" : "gelu"},
+            {"microseconds", row.microseconds},
+            {"baseline_microseconds", row.bare_microseconds},
+            {"ratio", row.ratio()},
+            {"launches", row.launches},
+            {"baseline_launches", row.bare_launches},
+            {"steps", describe(row.steps)}};
+  if (row.peer_microseconds) json["cublaslt_microseconds"] = *row.peer_microseconds;
   return json;
 }
 
@@ -136,6 +147,7 @@ std::string json_report(const Results& results, const std::vector<Figure>& summa
   const Json json{{"device", results.device},
                   {"platform", results.platform},
                   {"suite", results.suite},
+                  {"method", results.method},
                   {"dtype", name_of(first.dtype)},
                   {"libraries", describe(results, &ModeResults::libraries)},
                   {"comparisons", describe(results, &ModeResults::comparisons)},

@@ -18,3 +18,11 @@ kernel void copy(global const float4* restrict in, global float4* restrict out) 
 kernel void tiny(global const float* in, global float* out) {
   out[get_global_id(0)] += in[get_global_id(0)];
 }
+
+// Keeps a queue busy with one item, so that the device stays cool. Each step permutes the numbers
+// other than 0, so the store never happens; the compiler cannot tell. cuda.cpp has the same in PTX.
+kernel void block(global uint* unused, uint steps) {
+  uint x = steps | 1;
+  for (uint i = 0; i < steps; ++i) x = (x ^ (x >> 7)) * 40503;
+  if (x == 0) *unused = x;
+}

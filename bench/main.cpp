@@ -45,7 +45,9 @@ void measure(Run& run, const std::vector<Section>& sections) {
 void measure_mode(Run& run, const Mode& mode) {
   const auto in_blas = [&](const char* name) { return mode.is_blas() && run.wants(name); };
   const std::vector<Section> sections{
-      {"suite", compare_with_peers, run.wants("gemm") || in_blas("gemv") || in_blas("vector")},
+      {"suite", compare_with_peers,
+       run.wants("gemm") || run.wants("layers") || run.wants("attention") || in_blas("gemv") ||
+           in_blas("vector")},
       {"epilogue", measure_epilogue, run.wants("epilogue")},
       {"clblast", measure_drop_in, in_blas("clblast")},
       {"bandwidth", measure_bandwidth, in_blas("bandwidth")},
@@ -64,9 +66,10 @@ int benchmark(const Options& options) {
 
   Run run(options);
   const Results& results = run.results;
-  fmt::print("device: {} ({})\nsuite: {}\n", results.device, results.platform, results.suite);
+  fmt::print("device: {} ({})\nsuite: {}\nmethod: {}\n", results.device, results.platform,
+             results.suite, results.method);
 
-  if (run.wants("gemm") || run.wants("epilogue")) compile_products_ahead(run);
+  compile_products_ahead(run);
   for (const Mode& mode : options.modes) run.attempt("mode", [&] { measure_mode(run, mode); });
   measure(run, {{"scan", measure_scan, run.wants("scan")},
                 {"functors", measure_functors, run.wants("scan")},

@@ -15,10 +15,12 @@ struct Operands {
   std::vector<Bytes> inputs;
   /// What the output holds before the first call, so that an element left unwritten shows.
   Bytes output;
+  /// How many copies of them a library on a device rotates through.
+  int copies = 1;
 };
 
-/// Numbers uniform in [-1, 1), made once for each dtype. Operands are windows into them, each with
-/// another start.
+/// Numbers uniform in [-1, 1), made once for each dtype. They repeat after four million. Operands
+/// are windows into them, each with another start.
 class RandomPool {
  public:
   /// Valid until the next call.

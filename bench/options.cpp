@@ -1,7 +1,6 @@
 #include "bench/options.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <thread>
 
 #include <fmt/format.h>
@@ -17,7 +16,9 @@ Times Tilewright beside its peers, on the device that TILEWRIGHT_DEVICE names or
 Sections (by default, all but choice):
   gemm, gemv   the suite's products
   vector       the suite's axpy and dot
-  epilogue     maximum(dot(A, B) + bias, 0) against the bare product, on the suite's shapes
+  layers       x @ W.T with a language model's weights, for 1 to 8192 rows (GPU)
+  attention    batches of Q K^T and P V (GPU)
+  epilogue     a bias with ReLU or GELU, against the bare product and cuBLASLt
   accuracy     every dtype's and precision's error, on ordinary and extreme numbers
   scan         scans against CUB's or the standard library's; functors against built-in expressions
   clblast      the suite through CLBlast's interface, against the native API and the real CLBlast
@@ -29,10 +30,11 @@ Options:
   --only A,B       another way to name sections
   --dtype A,B      any of float32 (the default), float16, bfloat16 and float64, or all
   --precision A,B  for float32, any of ieee (the default), tf32x3 and tf32, or all.
-                   Beyond IEEE float32 and float64, only gemm, epilogue and choice run
+                   Beyond IEEE float32 and float64, gemv, vector, clblast, bandwidth
+                   and latency do not run
   --elements N     the length of the scans; by default 2^26
   --shapes FILE    a suite in place of the built-in one, in BLAS's column-major terms
-  --suite S        gpu or cpu; by default, the device's kind
+  --suite S        gpu, timed on the device, or cpu, by the wall clock; by default, the device's
   --peers A,B      any of cublas, clblast, openblas, cub and std, or none; by default, all that load
   --profile FILE   load this profile first; choice needs one
   --rounds N       timing rounds, whose median counts; by default 5 on a GPU and 7 on a CPU
@@ -85,7 +87,7 @@ std::vector<Mode> modes_of(Names dtypes, Names precisions) {
 }
 
 void check_sections_can_run(const Options& options) {
-  if (std::any_of(options.modes.begin(), options.modes.end(), std::mem_fn(&Mode::is_blas))) return;
+  if (options.has_blas_mode()) return;
   for (const char* name : {"gemv", "vector", "clblast", "bandwidth", "latency"}) {
     if (!options.sections.contains(name)) continue;
     throw UsageError(fmt::format("{} runs only in IEEE float32 and in float64", name));
@@ -95,8 +97,8 @@ void check_sections_can_run(const Options& options) {
 }  // namespace
 
 Options parse_options(const std::vector<std::string>& arguments) {
-  const Names sections{"gemm", "gemv",    "vector",    "epilogue", "accuracy",
-                       "scan", "clblast", "bandwidth", "latency",  "choice"};
+  const Names sections{"gemm",     "layers", "attention", "gemv",      "vector",  "epilogue",
+                       "accuracy", "scan",   "clblast",   "bandwidth", "latency", "choice"};
   Names dtypes, precisions;
   Options options;
   options.jobs = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));

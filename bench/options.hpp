@@ -1,6 +1,7 @@
 /// The command line.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -34,6 +35,7 @@ struct Options {
   bool verbose = false;
   bool help = false;
 
+  bool has_blas_mode() const { return std::ranges::any_of(modes, &Mode::is_blas); }
   bool is_share_of_worker(std::size_t program) const {
     return static_cast<int>(program % jobs) == worker;
   }

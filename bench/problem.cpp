@@ -10,7 +10,7 @@ namespace bench {
 std::vector<std::int64_t> Problem::input_sizes() const {
   switch (routine) {
     case Routine::gemm:
-      if (epilogue) return {m * k, k * n, m};
+      if (activation != Activation::none) return {m * k, k * n, m};
       return {batch * m * k, batch * k * n};
     case Routine::gemv:
       return {m * n, trans_a ? m : n};
@@ -38,6 +38,11 @@ std::int64_t Problem::traffic() const {
 std::string_view name_of(Routine routine) {
   constexpr std::array names{"gemm", "gemv", "axpy", "dot", "fused", "transpose", "copy"};
   return names.at(static_cast<std::size_t>(routine));
+}
+
+std::string_view name_of(Group group) {
+  constexpr std::array names{"suite", "large", "layers", "attention"};
+  return names.at(static_cast<std::size_t>(group));
 }
 
 std::string to_string(const Problem& p) {

@@ -21,6 +21,21 @@ enum class Routine {
 /// The scalar of axpy; exact in every dtype.
 inline constexpr double alpha = 0.75;
 
+/// What follows a product, after a bias has been added to each of its columns.
+enum class Activation { none, relu, gelu };
+
+/// GELU in its tanh form is x (1 + tanh(scale (x + cubic x^3))) / 2.
+inline constexpr double gelu_scale = 0.7978845608028654;
+inline constexpr double gelu_cubic = 0.044715;
+
+/// Products that are summed up together.
+enum class Group {
+  suite,
+  large,      ///< Each is reported by itself.
+  layers,     ///< x @ W.T
+  attention,  ///< Batches of Q K^T and P V.
+};
+
 struct Problem {
   Routine routine = Routine::gemm;
   std::int64_t m = 1;
@@ -30,8 +45,9 @@ struct Problem {
   bool trans_b = false;
   /// Of gemm: how many products, whose operands lie one after the other.
   std::int64_t batch = 1;
-  /// Of gemm: whether out is maximum(product + c, 0), where c is a column.
-  bool epilogue = false;
+  /// Of gemm. With none, there is no bias either.
+  Activation activation = Activation::none;
+  Group group = Group::suite;
 
   /// The leading dimensions of gemm's operands.
   std::int64_t lda() const { return trans_a ? k : m; }
@@ -48,12 +64,13 @@ struct Problem {
   friend bool operator==(const Problem&, const Problem&) = default;
 };
 
-inline Problem with_epilogue(Problem product) {
-  product.epilogue = true;
+inline Problem with_epilogue(Problem product, Activation activation) {
+  product.activation = activation;
   return product;
 }
 
 std::string_view name_of(Routine routine);
+std::string_view name_of(Group group);
 /// "gemm NT 32x32x60000".
 std::string to_string(const Problem& problem);
 

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "bench/job.hpp"
+#include "bench/timing.hpp"
 
 namespace bench {
 
-struct Timing {
+struct Timing : Times {
   std::string library;
-  double microseconds = 0;
   /// See `Check`.
   double error = 0;
 };
@@ -20,6 +20,8 @@ struct Timing {
 /// One problem of the suite, on every library.
 struct Comparison {
   Problem problem;
+  /// Of the operands.
+  int copies = 1;
   /// Tilewright's comes first.
   std::vector<Timing> timings{};
   std::vector<tilewright::StepInfo> steps{};
@@ -71,13 +73,19 @@ struct Race {
   double ratio() const { return microseconds / baseline_microseconds; }
 };
 
+/// One product with a bias and an activation.
 struct Epilogue {
-  /// The baseline is the bare product.
-  Race times;
-  /// The same for statements that are built once.
-  Race prepared;
+  Problem product;
+  Activation activation = Activation::relu;
+  double microseconds = 0;
+  double bare_microseconds = 0;
   std::int64_t launches = 0;
   std::int64_t bare_launches = 0;
+  std::vector<tilewright::StepInfo> steps{};
+  /// cuBLASLt's time for the same.
+  std::optional<double> peer_microseconds{};
+
+  double ratio() const { return microseconds / bare_microseconds; }
 };
 
 /// One library's errors on one kind of data. The first two count finite results only.
@@ -127,6 +135,8 @@ struct Results {
   std::string device{};
   std::string platform{};
   std::string suite{};
+  /// How times are taken, in words.
+  std::string method{};
 
   std::vector<ModeResults> modes{};
   std::vector<Scan> scans{};

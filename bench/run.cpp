@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/rotation.hpp"
 #include "bench/suite.hpp"
 
 namespace bench {
@@ -12,12 +13,20 @@ Run::Run(Options run_options) : options(std::move(run_options)), context(tw::def
   const tw::Device device = context.device();
   if (!options.profile_file.empty()) context.load_profile(options.profile_file);
 
-  if (!device.is_gpu()) schedule = {.rounds = 7, .round_microseconds = 20'000, .settle = true};
-  schedule.rounds = options.rounds.value_or(schedule.rounds);
-
   results.device = device.name();
   results.platform = device.platform().name();
   results.suite = !options.suite.empty() ? options.suite : device.is_gpu() ? "gpu" : "cpu";
+
+  schedule = gpu_suite() ? Schedule{.rounds = 5, .round_microseconds = 4000, .device_time = true}
+                         : Schedule{.rounds = 7, .round_microseconds = 20'000, .settle = true};
+  schedule.rounds = options.rounds.value_or(schedule.rounds);
+  results.method = "wall-clock time of back-to-back calls on the same operands";
+  if (gpu_suite()) {
+    results.method = fmt::format(
+        "device time of calls queued behind a blocker. Operands rotate through copies that fill {} "
+        "MiB, to leave the L2 cache; there are at most {}, so the smallest stay in it",
+        rotated_bytes >> 20, max_copies);
+  }
 }
 
 void Run::enter(const Mode& next) {
@@ -35,12 +44,34 @@ ModeResults& Run::rows() {
   return results.modes.emplace_back(ModeResults{mode});
 }
 
-std::vector<Problem> Run::suite() const { return read_suite(options.shapes_file, results.suite); }
-
-std::vector<Problem> Run::suite(Routine routine) const {
-  std::vector<Problem> problems = suite();
-  std::erase_if(problems, [&](const Problem& problem) { return problem.routine != routine; });
+std::vector<Problem> Run::problems(const std::function<bool(const Problem&)>& wanted) const {
+  std::vector<Problem> problems = read_suite(options.shapes_file, results.suite);
+  std::erase_if(problems, std::not_fn(wanted));
   return problems;
+}
+
+std::vector<Problem> Run::problems_for_peers() const {
+  return problems([&](const Problem& p) {
+    if (p.group == Group::layers || p.group == Group::attention) {
+      return wants(std::string(name_of(p.group)));
+    }
+    if (p.routine == Routine::gemm) return wants("gemm");
+    return mode.is_blas() && wants(p.routine == Routine::gemv ? "gemv" : "vector");
+  });
+}
+
+std::vector<Problem> Run::problems_for_epilogues() const {
+  return problems([&](const Problem& p) {
+    // Larger results take long to check, element by element.
+    const bool layer = p.group == Group::layers && p.n >= 1024 && p.output_size() <= 1 << 25;
+    return wants("epilogue") && p.routine == Routine::gemm && (p.group == Group::suite || layer);
+  });
+}
+
+Operands Run::operands(const Problem& problem) {
+  Operands operands = pool.operands(problem, mode.dtype);
+  if (gpu_suite()) operands.copies = copies_to_rotate(operands);
+  return operands;
 }
 
 void Run::attempt(const std::string& what, const std::function<void()>& measure) {

@@ -23,11 +23,12 @@ struct Run {
 
   bool gpu_suite() const { return results.suite == "gpu"; }
   bool wants(const std::string& section) const { return options.sections.contains(section); }
-  /// The suite's problems; those of one routine.
-  std::vector<Problem> suite() const;
-  std::vector<Problem> suite(Routine routine) const;
+  /// Those of the suite that are wanted; those that the options ask for in the current mode.
+  std::vector<Problem> problems(const std::function<bool(const Problem&)>& wanted) const;
+  std::vector<Problem> problems_for_peers() const;
+  std::vector<Problem> problems_for_epilogues() const;
   /// Random, in the current mode. Valid until the next call.
-  Operands operands(const Problem& problem) { return pool.operands(problem, mode.dtype); }
+  Operands operands(const Problem& problem);
 
   /// Runs one measurement. If it throws, that is printed and recorded, and the run goes on.
   void attempt(const std::string& what, const std::function<void()>& measure);

@@ -40,10 +40,18 @@ Problem parse_row(const std::vector<std::string>& fields) {
     expect_transposes(1);
     return {Routine::gemv, m, extent(fields[4]), 1, trans[0] == 'T'};
   }
-  if (routine == "gemm") {
+  for (Group group : {Group::suite, Group::large, Group::layers, Group::attention}) {
+    if (routine != (group == Group::suite ? "gemm" : name_of(group))) continue;
     expect_transposes(2);
-    return {Routine::gemm,  m, extent(fields[4]), extent(fields[5]), trans[0] == 'T',
-            trans[1] == 'T'};
+    const bool batched = group == Group::attention;
+    if (batched && fields.size() < 8) throw std::invalid_argument("expected a batch in column 8");
+    return {.m = m,
+            .n = extent(fields[4]),
+            .k = extent(fields[5]),
+            .trans_a = trans[0] == 'T',
+            .trans_b = trans[1] == 'T',
+            .batch = batched ? extent(fields[7]) : 1,
+            .group = group};
   }
   throw std::invalid_argument(fmt::format("unknown routine '{}'", routine));
 }

@@ -23,6 +23,10 @@ double largest(const std::vector<double>& values) {
   return *std::max_element(values.begin(), values.end());
 }
 
+double smallest(const std::vector<double>& values) {
+  return *std::min_element(values.begin(), values.end());
+}
+
 /// The speed of `ours` over that of `peer`, on the `wanted` problems that both ran.
 std::vector<double> speed_ratios(const std::vector<Comparison>& rows, std::string_view ours,
                                  std::string_view peer, auto wanted) {
@@ -43,26 +47,34 @@ struct GemmTargets {
   Target large{};
 };
 
-GemmTargets gemm_targets(const Mode& mode) {
-  if (mode == Mode{}) return {.mean = 1.0, .worst = 0.8, .large = 0.92};
-  if (mode == tf32x3) return {.large = 1.4};
-  if (size_of(mode.dtype) == 2) return {.mean = 0.8, .large = 0.8};
-  return {.large = 0.75};
+GemmTargets gemm_targets(const Mode& mode, Group group) {
+  const bool sixteen_bits = size_of(mode.dtype) == 2;
+  if (group == Group::layers && sixteen_bits) return {.mean = 0.97, .worst = 0.8};
+  if (group == Group::layers || group == Group::attention) return {};
+  if (sixteen_bits) return {.mean = 1.0, .worst = 0.75, .large = 0.98};
+  if (mode == Mode{}) return {.mean = 1.1, .worst = 0.9, .large = 0.92};
+  return {.large = mode == tf32x3 ? 1.4 : mode == tf32 ? 0.9 : 0.75};
 }
 
-/// 4096^3, and for tf32x3 also the two largest of DeepBench's shapes.
+/// The large group, 4096^3, and for tf32x3 also the two largest of DeepBench's shapes.
 bool is_large(const Problem& problem, const Mode& mode) {
+  if (problem.group == Group::large) return true;
   if (problem == Problem{Routine::gemm, 4096, 4096, 4096}) return true;
   return mode == tf32x3 && (problem == Problem{Routine::gemm, 2048, 7000, 2048} ||
                             problem == Problem{Routine::gemm, 1760, 7133, 1760, false, true});
 }
 
-Target mean_target(const Mode& mode, Routine routine, std::string_view ours,
-                   std::string_view peer) {
-  if (routine == Routine::gemm && peer == "cuBLAS") return gemm_targets(mode).mean;
-  if (mode != Mode{}) return std::nullopt;
-  if (ours == "untuned") return only_if(routine == Routine::gemm, 0.6);
-  if (peer == "cuBLAS") return only_if(routine == Routine::gemv, 0.95);
+/// Problems that are summed up together.
+struct Kind {
+  Routine routine;
+  Group group = Group::suite;
+};
+
+Target mean_target(const Mode& mode, Kind kind, std::string_view ours, std::string_view peer) {
+  if (kind.routine == Routine::gemm && peer == "cuBLAS") return gemm_targets(mode, kind.group).mean;
+  if (mode != Mode{} || kind.group != Group::suite) return std::nullopt;
+  if (ours == "untuned") return only_if(kind.routine == Routine::gemm, 0.6);
+  if (peer == "cuBLAS") return only_if(kind.routine == Routine::gemv, 0.95);
   return only_if(peer == "OpenBLAS", 0.8);
 }
 
@@ -71,44 +83,61 @@ void add_large_products(Figures& figures, const ModeResults& results) {
     const Timing &ours = row.timings[0], *peer = row.find("cuBLAS");
     if (!peer || !is_large(row.problem, results.mode)) continue;
     const std::string name = to_string(row.problem) + " / cuBLAS";
-    figures.push_back(
-        {name, peer->microseconds / ours.microseconds, gemm_targets(results.mode).large});
+    figures.push_back({name, peer->microseconds / ours.microseconds,
+                       gemm_targets(results.mode, Group::large).large});
     figures.push_back({name + ", ratio of errors", ours.error / peer->error,
                        only_if(results.mode == tf32x3, 1), true});
   }
 }
 
-void add_comparison(Figures& figures, const ModeResults& results, Routine routine,
-                    std::string_view ours, std::string_view peer) {
+void add_comparison(Figures& figures, const ModeResults& results, Kind kind, std::string_view ours,
+                    std::string_view peer) {
   const std::vector<double> ratios = speed_ratios(
-      results.comparisons, ours, peer, [&](const Problem& p) { return p.routine == routine; });
+      results.comparisons, ours, peer,
+      [&](const Problem& p) { return p.routine == kind.routine && p.group == kind.group; });
   if (ratios.empty()) return;
-  const std::string name =
-      fmt::format("{}{} / {}", name_of(routine), ours == "untuned" ? ", untuned" : "", peer);
+  const std::string name = fmt::format(
+      "{}{} / {}{}", kind.group == Group::suite ? name_of(kind.routine) : name_of(kind.group),
+      ours == "untuned" ? ", untuned" : "", peer == "CLBlast" ? "untuned " : "", peer);
   figures.push_back({fmt::format("{}, geometric mean of {}", name, ratios.size()),
-                     geometric_mean(ratios), mean_target(results.mode, routine, ours, peer)});
+                     geometric_mean(ratios), mean_target(results.mode, kind, ours, peer)});
 
-  const bool headline = routine == Routine::gemm && ours == "tilewright" && peer != "CLBlast";
-  if (!headline) return;
-  figures.push_back({name + ", worst shape", *std::min_element(ratios.begin(), ratios.end()),
-                     peer == "cuBLAS" ? gemm_targets(results.mode).worst : std::nullopt});
-  if (peer == "cuBLAS") add_large_products(figures, results);
+  if (kind.routine != Routine::gemm || ours != "tilewright" || peer == "CLBlast") return;
+  figures.push_back({name + ", worst shape", smallest(ratios),
+                     peer == "cuBLAS" ? gemm_targets(results.mode, kind.group).worst : Target()});
+}
+
+/// Figures that are not what the heading says they are.
+void add_host_bound(Figures& figures, const ModeResults& results) {
+  double count = 0;
+  for (const Comparison& row : results.comparisons) {
+    count += std::ranges::count_if(row.timings, &Timing::includes_host);
+  }
+  if (count > 0) figures.push_back({"times that include the host's, marked *", count, 0, true});
 }
 
 void add_epilogue(Figures& figures, const ModeResults& results, bool gpu) {
   if (results.epilogues.empty()) return;
-  const auto add_times = [&](const std::string& name, Race Epilogue::*race) {
-    std::vector<double> ratios;
-    for (const Epilogue& row : results.epilogues) ratios.push_back((row.*race).ratio());
-    figures.push_back({fmt::format("{}, geometric mean of {}", name, ratios.size()),
-                       geometric_mean(ratios), only_if(gpu, 1.05), true});
-    figures.push_back({name + ", worst shape", largest(ratios), only_if(gpu, 1.05), true});
-  };
-  add_times("epilogue's time / bare product's", &Epilogue::times);
-  add_times("the same for prepared statements", &Epilogue::prepared);
-  std::vector<double> launches;
-  for (const Epilogue& row : results.epilogues)
+  std::vector<double> relu, gelu, against_peer, launches;
+  for (const Epilogue& row : results.epilogues) {
+    if (row.activation == Activation::relu) relu.push_back(row.ratio());
+    if (row.activation == Activation::gelu && row.bare_microseconds > 25) {
+      gelu.push_back(row.ratio());
+    }
+    if (row.peer_microseconds) against_peer.push_back(*row.peer_microseconds / row.microseconds);
     launches.push_back(row.launches - row.bare_launches);
+  }
+  const auto add = [&](const std::string& name, const std::vector<double>& ratios, Target target,
+                       bool lower_is_better) {
+    if (ratios.empty()) return;
+    figures.push_back({fmt::format("{}, geometric mean of {}", name, ratios.size()),
+                       geometric_mean(ratios), target, lower_is_better});
+    figures.push_back({name + ", worst shape", lower_is_better ? largest(ratios) : smallest(ratios),
+                       target, lower_is_better});
+  };
+  add("bias + ReLU, time / bare", relu, only_if(gpu, 1.05), true);
+  add("bias + GELU over 25 us, time / bare", gelu, only_if(gpu, 1.1), true);
+  add("bias + ReLU / cuBLASLt", against_peer, std::nullopt, false);
   figures.push_back({"epilogue's extra launches, worst shape", largest(launches), 0, true});
 }
 
@@ -118,8 +147,10 @@ void add_drop_in(Figures& figures, const ModeResults& results, bool gpu) {
   for (const Comparison& row : results.drop_in) {
     const Timing* native = row.find("tilewright");
     if (!native) continue;
-    const double allowed = std::max(0.05 * native->microseconds, 2.0);
-    excesses.push_back((row.timings[0].microseconds - native->microseconds) / allowed);
+    // Back to back, a call takes as long as the slower of the host and the device.
+    const auto pace = [](const Timing& each) { return std::max(each.microseconds, each.host); };
+    excesses.push_back((pace(row.timings[0]) - pace(*native)) /
+                       std::max(0.05 * pace(*native), 2.0));
   }
   if (excesses.empty()) return;
   figures.push_back({"drop-in's time above native / max(5%, 2 us), worst shape", largest(excesses),
@@ -128,8 +159,9 @@ void add_drop_in(Figures& figures, const ModeResults& results, bool gpu) {
   const auto any = [](const Problem&) { return true; };
   const std::vector<double> ratios = speed_ratios(results.drop_in, "drop-in", "CLBlast", any);
   if (!ratios.empty()) {
-    figures.push_back({fmt::format("drop-in gemm / CLBlast, geometric mean of {}", ratios.size()),
-                       geometric_mean(ratios), only_if(plain, gpu ? 2.5 : 5)});
+    figures.push_back(
+        {fmt::format("drop-in gemm / untuned CLBlast, geometric mean of {}", ratios.size()),
+         geometric_mean(ratios), only_if(plain, gpu ? 2.5 : 5)});
   }
   for (double ratio : speed_ratios(results.drop_in, "drop-in", "cuBLAS", any)) {
     figures.push_back({"drop-in strided-batched gemm / cuBLAS", ratio, only_if(plain, 0.8)});
@@ -142,8 +174,7 @@ void add_workspace(Figures& figures, const ModeResults& results) {
   for (const Comparison& comparison : results.comparisons) {
     for (const auto& step : comparison.steps) bytes = std::max(bytes, step.workspace_bytes);
   }
-  figures.push_back(
-      {"largest workspace, MiB", bytes / 0x1p20, only_if(results.mode == Mode{}, 64), true});
+  figures.push_back({"largest workspace, MiB", bytes / 0x1p20, 64, true});
 }
 
 void add_choice(Figures& figures, const ModeResults& results) {
@@ -157,12 +188,16 @@ void add_choice(Figures& figures, const ModeResults& results) {
 Figures summarize_mode(const ModeResults& results, bool gpu) {
   const bool plain = results.mode == Mode{};
   Figures figures;
-  for (Routine routine : {Routine::gemm, Routine::gemv, Routine::axpy, Routine::dot}) {
-    add_comparison(figures, results, routine, "tilewright", "cuBLAS");
-    add_comparison(figures, results, routine, "tilewright", "OpenBLAS");
-    add_comparison(figures, results, routine, "untuned", "OpenBLAS");
-    add_comparison(figures, results, routine, "tilewright", "CLBlast");
+  for (Kind kind : {Kind{Routine::gemm}, Kind{Routine::gemm, Group::layers},
+                    Kind{Routine::gemm, Group::attention}, Kind{Routine::gemv}, Kind{Routine::axpy},
+                    Kind{Routine::dot}}) {
+    add_comparison(figures, results, kind, "tilewright", "cuBLAS");
+    add_comparison(figures, results, kind, "tilewright", "OpenBLAS");
+    add_comparison(figures, results, kind, "untuned", "OpenBLAS");
+    add_comparison(figures, results, kind, "tilewright", "CLBlast");
   }
+  add_large_products(figures, results);
+  add_host_bound(figures, results);
   add_epilogue(figures, results, gpu);
   add_drop_in(figures, results, gpu);
   for (const Bandwidth& row : results.bandwidths) {

@@ -70,7 +70,7 @@ Library load(const std::string& name, const std::string& details, const SharedOb
 Library load_clblast(const tw::Context& context, const Mode& mode) {
   const SharedObject blas("libclblast.so.1",
                           std::filesystem::path(TILEWRIGHT_CLBLAST).parent_path());
-  return load("CLBlast", "with its built-in parameters", blas, context, mode);
+  return load("CLBlast", "untuned, with its built-in parameters", blas, context, mode);
 }
 
 Library load_drop_in(const tw::Context& context, const Mode& mode) {

@@ -5,8 +5,9 @@
 #include <cublas_v2.h>
 #include <fmt/core.h>
 
-#include "bench/libraries/cuda.hpp"
+#include "bench/libraries/cublas_lt.hpp"
 #include "bench/libraries/peers.hpp"
+#include "bench/rotation.hpp"
 
 namespace bench {
 namespace {
@@ -22,15 +23,12 @@ using BatchedGemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublas
                                        const void*, void*, cudaDataType, int, long long, int,
                                        cublasComputeType_t, cublasGemmAlgo_t);
 
-void require(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw std::runtime_error(fmt::format("cuBLAS failed with status {}", static_cast<int>(status)));
-}
-
-std::shared_ptr<cublasContext> make_handle(const SharedObject& blas, const Mode& mode) {
+std::shared_ptr<cublasContext> make_handle(const SharedObject& blas, const Mode& mode,
+                                           const Cuda::Buffer& workspace) {
   cublasHandle_t made = nullptr;
   require(LOAD_FUNCTION(blas, cublasCreate)(&made));
   std::shared_ptr<cublasContext> handle(made, LOAD_FUNCTION(blas, cublasDestroy));
+  require(LOAD_FUNCTION(blas, cublasSetWorkspace)(made, workspace.get(), cublas_workspace_bytes));
   if (size_of(mode.dtype) == 2) {
     // Otherwise the parts of a split product may be added in 16 bits.
     require(LOAD_FUNCTION(blas, cublasSetMathMode)(
@@ -39,15 +37,7 @@ std::shared_ptr<cublasContext> make_handle(const SharedObject& blas, const Mode&
   return handle;
 }
 
-cublasOperation_t op(bool trans) { return trans ? CUBLAS_OP_T : CUBLAS_OP_N; }
-
-struct Types {
-  cudaDataType stored;
-  cublasComputeType_t computed;
-  const char* description;
-};
-
-Types types_of(const Mode& mode) {
+CublasTypes types_of(const Mode& mode) {
   if (mode == tf32) return {CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32, "TF32"};
   if (mode.dtype == tw::float16) return {CUDA_R_16F, CUBLAS_COMPUTE_32F, "float32 accumulation"};
   if (mode.dtype == tw::bfloat16) return {CUDA_R_16BF, CUBLAS_COMPUTE_32F, "float32 accumulation"};
@@ -61,27 +51,33 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
                   auto axpy, auto dot) {
   const auto gemm = LOAD_OVERLOAD(blas, cublasGemmEx, Gemm);
   const auto batched = LOAD_OVERLOAD(blas, cublasGemmStridedBatchedEx, BatchedGemm);
-  const Types types = types_of(mode);
-  return [=, handle = make_handle(blas, mode)](const Problem& p, const Operands& operands) {
-    const auto upload = [&](Bytes bytes) { return static_pointer_cast<Real>(cuda.upload(bytes)); };
-    const auto a = upload(operands.inputs[0]);
-    const auto b = operands.inputs.size() > 1 ? upload(operands.inputs[1]) : nullptr;
-    const auto out = upload(operands.output);
-    Job job = cuda.job("cuBLAS", out, operands.output.size(), [=] {
+  const CublasTypes types = types_of(mode);
+  const Cuda::Buffer workspace = cuda.allocate(cublas_workspace_bytes);
+  const CublasLt fusing(types, workspace);
+  const auto prepare = [=, handle = make_handle(blas, mode, workspace)](
+                           const Problem& p, std::size_t output_bytes,
+                           const std::vector<Cuda::Buffer>& buffers) {
+    if (p.activation == Activation::relu) {
+      return cuda.job("cuBLASLt", buffers.back(), output_bytes,
+                      fusing.product_with_relu(p, buffers));
+    }
+    const auto a = static_pointer_cast<Real>(buffers[0]), b = static_pointer_cast<Real>(buffers[1]);
+    const auto out = static_pointer_cast<Real>(buffers.back());
+    Job job = cuda.job("cuBLAS", out, output_bytes, [=, keep_alive = workspace] {
       const Real one = 1, zero = 0, factor = alpha;
       const cudaDataType type = types.stored;
       if (p.batch > 1) {
-        require(batched(handle.get(), op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, &one, a.get(),
-                        type, p.lda(), p.m * p.k, b.get(), type, p.ldb(), p.k * p.n, &zero,
-                        out.get(), type, p.m, p.m * p.n, p.batch, types.computed,
+        require(batched(handle.get(), cublas_op(p.trans_a), cublas_op(p.trans_b), p.m, p.n, p.k,
+                        &one, a.get(), type, p.lda(), p.m * p.k, b.get(), type, p.ldb(), p.k * p.n,
+                        &zero, out.get(), type, p.m, p.m * p.n, p.batch, types.computed,
                         CUBLAS_GEMM_DEFAULT));
       } else if (p.routine == Routine::gemm) {
-        require(gemm(handle.get(), op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, &one, a.get(), type,
-                     p.lda(), b.get(), type, p.ldb(), &zero, out.get(), type, p.m, types.computed,
-                     CUBLAS_GEMM_DEFAULT));
+        require(gemm(handle.get(), cublas_op(p.trans_a), cublas_op(p.trans_b), p.m, p.n, p.k, &one,
+                     a.get(), type, p.lda(), b.get(), type, p.ldb(), &zero, out.get(), type, p.m,
+                     types.computed, CUBLAS_GEMM_DEFAULT));
       } else if (p.routine == Routine::gemv) {
-        require(gemv(handle.get(), op(p.trans_a), p.m, p.n, &one, a.get(), p.m, b.get(), 1, &zero,
-                     out.get(), 1));
+        require(gemv(handle.get(), cublas_op(p.trans_a), p.m, p.n, &one, a.get(), p.m, b.get(), 1,
+                     &zero, out.get(), 1));
       } else if (p.routine == Routine::axpy) {
         require(axpy(handle.get(), p.m, &factor, a.get(), 1, out.get(), 1));
       } else {
@@ -96,6 +92,10 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
     };
     return job;
   };
+  return [=](const Problem& p, const Operands& operands) {
+    return rotating(cuda.upload_copies(operands),
+                    std::bind_front(prepare, p, operands.output.size()));
+  };
 }
 
 }  // namespace
@@ -106,7 +106,8 @@ Library load_cublas(const tw::Context& context, const Mode& mode) {
   int major = 0, minor = 0;
   require(LOAD_FUNCTION(blas, cublasGetProperty)(MAJOR_VERSION, &major));
   require(LOAD_FUNCTION(blas, cublasGetProperty)(MINOR_VERSION, &minor));
-  const std::string details = fmt::format("{}.{}, {}", major, minor, types_of(mode).description);
+  const std::string details = fmt::format("{}.{}, {}, with a workspace of {} MiB", major, minor,
+                                          types_of(mode).description, cublas_workspace_bytes >> 20);
   if (mode.dtype == tw::float64) {
     return {
         "cuBLAS", details,

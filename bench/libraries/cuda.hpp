@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <cuda_runtime_api.h>
 
@@ -24,7 +25,9 @@ class Cuda {
 
   Buffer allocate(std::size_t bytes) const;
   Buffer upload(Bytes bytes) const;
-  /// A job whose call writes `bytes` to `output`.
+  /// The inputs and then the output, as many times as the operands ask for.
+  std::vector<std::vector<Buffer>> upload_copies(const Operands& operands) const;
+  /// A job on the default stream, whose call writes `bytes` to `output`.
   Job job(std::string name, const Buffer& output, std::size_t bytes,
           std::function<void()> call) const;
   /// Throws unless the status is success.
@@ -32,6 +35,7 @@ class Cuda {
 
  private:
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) const;
+  Blocker enqueue_blocker(std::uint32_t steps) const;
 
   SharedObject runtime_ = load_cuda_library("cudart", CUDART_VERSION / 1000);
 };

@@ -21,8 +21,11 @@ auto prepare_with(auto gemm, auto gemv, auto axpy, auto dot) {
     const auto out = aligned_copy<Real>(operands.output);
     return host_job("OpenBLAS", out, operands.output.size(), [=] {
       if (p.routine == Routine::gemm) {
-        gemm(CblasColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1, a.get(), p.lda(),
-             b.get(), p.ldb(), 0, out.get(), p.m);
+        for (std::int64_t i = 0; i < p.batch; ++i) {
+          gemm(CblasColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1,
+               a.get() + i * p.m * p.k, p.lda(), b.get() + i * p.k * p.n, p.ldb(), 0,
+               out.get() + i * p.m * p.n, p.m);
+        }
       } else if (p.routine == Routine::gemv) {
         gemv(CblasColMajor, op(p.trans_a), p.m, p.n, 1, a.get(), p.m, b.get(), 1, 0, out.get(), 1);
       } else if (p.routine == Routine::axpy) {

@@ -10,7 +10,7 @@ namespace bench {
 
 // Each is defined only if the build found the peer, and throws if it cannot run here in that mode.
 
-// These run gemm, gemv, axpy and dot. All but OpenBLAS run batches of products too.
+// These run gemm, in batches too, gemv, axpy and dot. Only cuBLAS runs a bias and ReLU.
 Library load_cublas(const tw::Context& context, const Mode& mode);
 Library load_clblast(const tw::Context& context, const Mode& mode);
 Library load_openblas(const tw::Context& context, const Mode& mode);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <memory>
 #include <stdexcept>
 
@@ -45,7 +46,41 @@ void set_argument(cl_kernel kernel, cl_uint index, const tw::Array& array) {
   require(clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer), "clSetKernelArg");
 }
 
+/// Made once for each context, and never released.
+cl_kernel blocker_kernel(const tw::Context& context) {
+  static auto& kernels = *new std::map<cl_context, std::shared_ptr<_cl_kernel>>;
+  std::shared_ptr<_cl_kernel>& kernel = kernels[context.native()];
+  if (kernel) return kernel.get();
+  cl_int status = CL_SUCCESS;
+  cl_mem unused =
+      clCreateBuffer(context.native(), CL_MEM_READ_WRITE, sizeof(cl_uint), nullptr, &status);
+  require(status, "clCreateBuffer");
+  kernel = compile({"block", ""}, context);
+  require(clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &unused), "clSetKernelArg");
+  return kernel.get();
+}
+
 }  // namespace
+
+Blocker enqueue_blocker(const tw::Context& context, std::uint32_t steps) {
+  cl_command_queue queue = context.queue().native();
+  cl_kernel kernel = blocker_kernel(context);
+  require(clSetKernelArg(kernel, 1, sizeof steps, &steps), "clSetKernelArg");
+  const std::size_t one = 1;
+  cl_event made = nullptr;
+  require(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, 0, nullptr, &made),
+          "clEnqueueNDRangeKernel");
+  const std::shared_ptr<_cl_event> event(made, clReleaseEvent);
+  require(clFlush(queue), "clFlush");
+  const auto is_running = [event] {
+    cl_int status = CL_COMPLETE;
+    require(clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                           nullptr),
+            "clGetEventInfo");
+    return status > CL_COMPLETE;
+  };
+  return {is_running, [event, made] { require(clWaitForEvents(1, &made), "clWaitForEvents"); }};
+}
 
 Job raw_kernel_job(const RawKernel& kernel, const DeviceOperands& operands) {
   const tw::Context& context = operands.output.context();

@@ -21,4 +21,7 @@ struct RawKernel {
 /// `clEnqueueNDRangeKernel`.
 Job raw_kernel_job(const RawKernel& kernel, const DeviceOperands& operands);
 
+/// On the context's default queue.
+Blocker enqueue_blocker(const tw::Context& context, std::uint32_t steps);
+
 }  // namespace bench

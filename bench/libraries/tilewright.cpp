@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "bench/libraries/raw_kernel.hpp"
+#include "bench/rotation.hpp"
+
 namespace bench {
 namespace {
 
@@ -13,15 +16,22 @@ tw::Array as_row_major(const Problem& p, const tw::Array& x, bool trans, std::in
                : x.reshape({p.batch, columns, rows});
 }
 
+tw::Array gelu(const tw::Array& x) {
+  return 0.5 * x * (1 + tw::tanh(gelu_scale * (x + gelu_cubic * x * x * x)));
+}
+
 /// A column-major product is the row-major one with its operands swapped.
 Job product_job(std::string name, const Problem& p, const DeviceOperands& operands) {
   const tw::Array a = as_row_major(p, operands.inputs[0], p.trans_a, p.m, p.k);
   const tw::Array b = as_row_major(p, operands.inputs[1], p.trans_b, p.k, p.n);
   const tw::Array out = as_row_major(p, operands.output, false, p.m, p.n);
   if (p.batch > 1) return assignment(std::move(name), out, [=] { return tw::matmul(b, a); });
-  if (!p.epilogue) return assignment(std::move(name), out, [=] { return tw::dot(b, a); });
-  return assignment(std::move(name), out, [a, b, bias = operands.inputs[2]] {
-    return tw::maximum(tw::dot(b, a) + bias, 0);
+  if (p.activation == Activation::none) {
+    return assignment(std::move(name), out, [=] { return tw::dot(b, a); });
+  }
+  return assignment(std::move(name), out, [=, bias = operands.inputs[2]] {
+    return p.activation == Activation::relu ? tw::maximum(tw::dot(b, a) + bias, 0)
+                                            : gelu(tw::dot(b, a) + bias);
   });
 }
 
@@ -35,6 +45,18 @@ DeviceOperands upload(const tw::Context& context, const Operands& operands) {
   DeviceOperands arrays{{}, to_device(operands.output)};
   for (Bytes input : operands.inputs) arrays.inputs.push_back(to_device(input));
   return arrays;
+}
+
+std::vector<DeviceOperands> upload_copies(const tw::Context& context, const Operands& operands) {
+  std::vector<DeviceOperands> copies{upload(context, operands)};
+  while (std::ssize(copies) < operands.copies) copies.push_back(duplicate(copies[0]));
+  return copies;
+}
+
+DeviceOperands duplicate(const DeviceOperands& arrays) {
+  DeviceOperands copy{{}, arrays.output.copy()};
+  for (const tw::Array& input : arrays.inputs) copy.inputs.push_back(input.copy());
+  return copy;
 }
 
 DeviceOperands allocate(const tw::Context& context, const Problem& problem, tw::DType dtype) {
@@ -52,19 +74,14 @@ Job job_with_output(std::string name, const tw::Array& output) {
               [output](void* host) {
                 output.context().synchronize();
                 output.read(host);
-              }};
+              },
+          .block = std::bind_front(enqueue_blocker, output.context())};
 }
 
 Job launching_job(std::string name, const tw::Array& output, std::function<void()> call) {
   Job job = job_with_output(std::move(name), output);
   job.call = std::move(call);
   job.launches = [context = output.context()] { return context.statistics().launches; };
-  return job;
-}
-
-Job prepared(Job job) {
-  job.name += ", prepared";
-  job.call = [statement = job.statement()] { tw::enqueue(statement); };
   return job;
 }
 
@@ -107,7 +124,7 @@ Job cumsum_job(const DeviceOperands& arrays) {
 Library library_on(const tw::Context& context, std::string name, std::string details,
                    const decltype(Library::prepare_on)& prepare_on) {
   const auto prepare = [=](const Problem& problem, const Operands& operands) {
-    return prepare_on(problem, upload(context, operands));
+    return rotating(upload_copies(context, operands), std::bind_front(prepare_on, problem));
   };
   return {std::move(name), std::move(details), prepare, prepare_on};
 }

@@ -16,6 +16,9 @@ struct DeviceOperands {
 };
 
 DeviceOperands upload(const tw::Context& context, const Operands& operands);
+/// As many as the operands ask for, each in buffers of its own.
+std::vector<DeviceOperands> upload_copies(const tw::Context& context, const Operands& operands);
+DeviceOperands duplicate(const DeviceOperands& arrays);
 /// Operands whose elements are not set.
 DeviceOperands allocate(const tw::Context& context, const Problem& problem, tw::DType dtype);
 
@@ -28,13 +31,9 @@ Job launching_job(std::string name, const tw::Array& output, std::function<void(
 template <class Expression>
 Job assignment(std::string name, const tw::Array& out, Expression expression) {
   Job job = launching_job(std::move(name), out, [=] { out.set(expression()); });
-  job.statement = [=] { return tw::assign(out, expression()); };
-  job.explain = [statement = job.statement] { return tw::explain(statement()); };
+  job.explain = [=] { return tw::explain(tw::assign(out, expression())); };
   return job;
 }
-
-/// The same job with its statement built once, so that a call only enqueues it.
-Job prepared(Job job);
 
 Job tilewright_job(std::string name, const Problem& problem, const DeviceOperands& operands);
 /// The running sums of the first input, in its dtype.

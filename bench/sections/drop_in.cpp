@@ -14,6 +14,7 @@
 #include "bench/comparison.hpp"
 #include "bench/libraries/peers.hpp"
 #include "bench/libraries/tilewright.hpp"
+#include "bench/rotation.hpp"
 #include "bench/sections/sections.hpp"
 #include "bench/workers.hpp"
 
@@ -45,9 +46,12 @@ std::map<std::string, Timing> time_real_library(Run& run) {
   std::map<std::string, Timing> timings;
   for (const nlohmann::json& row : report.at("comparisons")) {
     if (!row.at("microseconds").contains(real_name)) continue;
-    timings[row.at("problem").get<std::string>()] = {real_name,
-                                                     row["microseconds"][real_name].get<double>(),
-                                                     row["error"][real_name].get<double>()};
+    const auto figure = [&](const char* key) { return row.at(key).at(real_name); };
+    timings[row.at("problem").get<std::string>()] = {
+        {figure("microseconds"), figure("host_microseconds"), figure("latency_microseconds"),
+         figure("includes_host")},
+        real_name,
+        figure("error")};
   }
   if (timings.empty()) fmt::print("without clblast: the gemm section says why\n");
   return timings;
@@ -56,24 +60,24 @@ std::map<std::string, Timing> time_real_library(Run& run) {
 /// Where buffers lie in memory can move a call's time by more than the two interfaces differ. So
 /// `second` takes over the arrays of `first`, which must be prepared and checked before it.
 void share_arrays(const tw::Context& context, Library& first, Library& second) {
-  const auto arrays = std::make_shared<DeviceOperands>();
+  const auto arrays = std::make_shared<std::vector<DeviceOperands>>();
   first.prepare = [=, prepare = first.prepare_on](const Problem& problem,
                                                   const Operands& operands) {
-    *arrays = upload(context, operands);
-    return prepare(problem, *arrays);
+    *arrays = upload_copies(context, operands);
+    return rotating(*arrays, std::bind_front(prepare, problem));
   };
   second.prepare = [=, prepare = second.prepare_on](const Problem& problem,
                                                     const Operands& operands) {
-    arrays->output.write(operands.output.data());
-    return prepare(problem, std::exchange(*arrays, {}));
+    arrays->front().output.write(operands.output.data());
+    return rotating(std::exchange(*arrays, {}), std::bind_front(prepare, problem));
   };
 }
 
 void tabulate(Run& run, const std::vector<Library>& libraries, const std::vector<Problem>& problems,
               const std::map<std::string, Timing>& real) {
   std::vector<Library> columns = libraries;
-  if (!real.empty()) columns.push_back({real_name, "in a process of its own", {}});
-  print_heading(columns);
+  if (!real.empty()) columns.push_back({real_name, "untuned, in a process of its own", {}});
+  print_heading(run, columns);
   for (const Problem& problem : problems) {
     const std::string name = to_string(problem);
     run.attempt(name, [&] {
@@ -98,7 +102,8 @@ void measure_drop_in(Run& run) {
   if (run.options.peers.contains("clblast")) {
     run.attempt(real_name, [&] { real = time_real_library(run); });
   }
-  tabulate(run, libraries, run.suite(), real);
+  tabulate(run, libraries, run.problems([](const Problem& p) { return p.group == Group::suite; }),
+           real);
 
   if (run.gpu_suite()) add_peer(libraries, "cublas", run);
   const Problem batched{.m = 64, .n = 64, .k = 64, .batch = run.gpu_suite() ? 1000 : 10};

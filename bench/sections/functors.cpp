@@ -16,6 +16,7 @@ Job reduction_job(std::string name, const tw::Array& x, const std::function<tw::
   const auto result = std::make_shared<float>();
   Job job = launching_job(std::move(name), x, [=] { *result = reduce().as<float>(); });
   job.read = [result](void* host) { *static_cast<float*>(host) = *result; };
+  job.block = nullptr;
   return job;
 }
 

@@ -19,21 +19,15 @@ std::vector<Library> load_libraries(const Run& run) {
   return libraries;
 }
 
-bool wanted(const Run& run, Routine routine) {
-  if (routine == Routine::gemm) return run.wants("gemm");
-  return run.mode.is_blas() && run.wants(routine == Routine::gemv ? "gemv" : "vector");
-}
-
 }  // namespace
 
 void compare_with_peers(Run& run) {
-  std::vector<Problem> suite = run.suite();
-  std::erase_if(suite, [&](const Problem& problem) { return !wanted(run, problem.routine); });
+  const std::vector<Problem> suite = run.problems_for_peers();
   if (suite.empty()) return;
 
   const std::vector<Library> libraries = load_libraries(run);
   run.rows().libraries = libraries;
-  print_heading(libraries);
+  print_heading(run, libraries);
   for (const Problem& problem : suite) {
     run.attempt(to_string(problem), [&] {
       const Comparison row = compare(run, libraries, problem);

@@ -47,7 +47,7 @@ void measure(Run& run) {
   }
   const std::vector<double> times = time_interleaved(jobs, run.schedule);
   row.microseconds = times[0];
-  if (jobs.size() > 1) row.peer = Timing{jobs[1].name, times[1]};
+  if (jobs.size() > 1) row.peer = Timing{{times[1]}, jobs[1].name};
   run.results.scans.push_back(row);
 
   fmt::print("{:<26}{:>11.1f}{:>8.0f}{:>13.3f}%", name_of(row.dtype), row.microseconds,

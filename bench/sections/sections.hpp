@@ -7,7 +7,7 @@ namespace bench {
 
 // These measure in the run's current mode.
 
-/// The suite's gemm, gemv, axpy and dot, on every library.
+/// The suite's gemm, gemv, axpy and dot, the layers and attention's products, on every library.
 void compare_with_peers(Run& run);
 /// The suite's products with a bias and an activation, against the bare ones.
 void measure_epilogue(Run& run);
@@ -29,7 +29,7 @@ void measure_scan(Run& run);
 /// Functors against the same built-in expressions.
 void measure_functors(Run& run);
 
-/// In a run of several modes, has child processes put the suite's products in the disk cache.
+/// On a GPU or in a run of several modes, has child processes put the products in the disk cache.
 void compile_products_ahead(Run& run);
 /// What each of them does.
 void compile_share_of_products(Run& run);
