@@ -4,6 +4,7 @@
 #include <tilewright/error.hpp>
 
 #include "codegen/fused.hpp"
+#include "core/driver_table.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "expression/elementwise.hpp"
@@ -47,7 +48,7 @@ Program render(const planner::Step& step, const Candidate& candidate, const Devi
   const Variant& variant = owner.variant(candidate.variant);
   const codegen::Fused fused =
       codegen::generate(step, {candidate.parameters.at("vector_width"), variant.for_cpu,
-                               variant.factor_bytes, device.is_cpu});
+                               variant.factor_bytes, device.quirks});
 
   std::string source =
       fmt::format("// {}, variant {}\n{}", owner.name, variant.name, fused.functors);
@@ -58,6 +59,7 @@ Program render(const planner::Step& step, const Candidate& candidate, const Devi
   define("HAS_FMA", device.has_fma);
   define("PTX_ARCHITECTURE", core::ptx_architecture(device));
   define("GROUPS_SHARE_RESULTS", device.groups_share_results);
+  for (const core::Quirk quirk : device.quirks) define(core::upper_case(core::name_of(quirk)), 1);
   for (const Parameter& parameter : variant.parameters) {
     if (parameter.compiled)
       define(core::upper_case(parameter.name), candidate.parameters.at(parameter.name));

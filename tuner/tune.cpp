@@ -202,7 +202,7 @@ class Tuning {
     const profile::Entry& fresh = result.fit.entry;
     if (fresh.shapes.empty()) return;
     // The file may have been removed or replaced since an earlier sitting saved the entry.
-    if (!chapter.is_saved || !holds(profile::read_for_update(file_, site_.info.identity), fresh)) {
+    if (!chapter.is_saved || !holds(profile::read_for_update(file_, site_.info), fresh)) {
       profile::update_profile(file_, site_.info, [&](const profile::Profile& old) {
         return merge_entries(old.find_entry(fresh.template_name, fresh.dtype, fresh.precision),
                              fresh);
@@ -259,7 +259,7 @@ int tune(const Options& options, const WorkerCommand& worker) {
   check_feasible(tasks, site.info);
   check_outputs(options, file);
   profile::Library library(site.info);
-  library.load(profile::read_for_update(file, site.info.identity));
+  library.load(profile::read_for_update(file, site.info));
 
   Crew crew = hire_ranks(options, site, worker, cluster.get());
   say(fmt::format("Tuning {} for {:.0f} s, {}.", site.info.name, options.budget,

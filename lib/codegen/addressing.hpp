@@ -4,6 +4,7 @@
 #include <string>
 
 #include "codegen/signature.hpp"
+#include "core/device_info.hpp"
 #include "planner/plan.hpp"
 
 namespace tilewright::codegen {
@@ -16,8 +17,8 @@ struct Style {
   bool for_cpu = false;
   /// The bytes in which a product's factors should be aligned; 0 for a pack's worth.
   int64_t factor_bytes = 0;
-  /// Whether the device is a CPU, whatever the variant was made for.
-  bool on_cpu = false;
+  /// Those of the device's driver.
+  std::set<core::Quirk> quirks{};
 };
 
 /// The variable that holds an instruction's values.
@@ -29,7 +30,7 @@ inline std::string pack_of(size_t instruction) {
 /// columns, and aligned to the pack.
 class Addressing {
  public:
-  Addressing(const planner::Step& step, Style style, Signature& signature)
+  Addressing(const planner::Step& step, const Style& style, Signature& signature)
       : step_(step), style_(style), signature_(signature) {}
 
   /// Statements that move `pack` at (batch, row, column), as it is stored, where `lanes` are valid.

@@ -7,6 +7,7 @@
 
 #include "codegen/functors.hpp"
 #include "codegen/types.hpp"
+#include "core/driver_table.hpp"
 #include "core/embedded.hpp"
 #include "expression/elementwise.hpp"
 
@@ -21,7 +22,7 @@ using planner::Step;
 
 class Generator {
  public:
-  Generator(const Step& step, Style style)
+  Generator(const Step& step, const Style& style)
       : step_(step), style_(style), addressing_(step, style, signature_) {}
 
   Fused run() && {
@@ -156,7 +157,8 @@ class Generator {
     } else if (by_vector) {
       code =
           fmt::format("  PUT(WIDTH, {}, {}({}));\n", name, row.builtin, fmt::join(operands, ", "));
-      if ((style_.for_cpu || style_.on_cpu) && from != float64 && is_periodic(instruction.op))
+      if (style_.quirks.contains(core::Quirk::huge_angle_spoils_lanes) && from != float64 &&
+          is_periodic(instruction.op))
         code += redo_if_huge(row.builtin, name, pack_of(instruction.operands[0]));
     } else {
       code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {}({});\n", name,
@@ -290,6 +292,6 @@ class Generator {
 
 }  // namespace
 
-Fused generate(const Step& step, Style style) { return Generator(step, style).run(); }
+Fused generate(const Step& step, const Style& style) { return Generator(step, style).run(); }
 
 }  // namespace tilewright::codegen

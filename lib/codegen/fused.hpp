@@ -37,6 +37,6 @@ struct Fused {
   size_t index_bytes = 4;
 };
 
-Fused generate(const planner::Step& step, Style style);
+Fused generate(const planner::Step& step, const Style& style);
 
 }  // namespace tilewright::codegen

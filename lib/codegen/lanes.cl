@@ -30,10 +30,9 @@
 #define vstore_half1 vstore_half
 
 // The vector at `p`, which need not be aligned.
-#if IS_CPU && defined(__clang__)
+#if SLOW_VLOAD
 // The comma drops the qualifiers of a single element.
 #define VECTOR_AT(n, p) __typeof__((void)0, PASTE(vload, n)(0, p))
-// PoCL builds vloadn from loads of two elements, which LLVM often fails to put together again.
 #define GET(n, p)                          \
   ({                                       \
     VECTOR_AT(n, p) got;                   \

@@ -1,8 +1,9 @@
 // What the rest of the library knows about a device, as plain data.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
-#include <string_view>
 
 #include "core/arithmetic.hpp"
 
@@ -17,9 +18,14 @@ struct DeviceIdentity {
   friend bool operator==(const DeviceIdentity&, const DeviceIdentity&) = default;
 };
 
+/// Something that a driver gets wrong or does slowly. core/driver_table.hpp lists them.
+enum class Quirk;
+
 /// The defaults are those of a modest GPU.
 struct DeviceInfo {
   DeviceIdentity identity;
+  /// Where earlier releases knew the device by another identity. Its profiles still apply.
+  std::optional<DeviceIdentity> former_identity;
   /// The name and versions as the driver reports them.
   std::string name;
   std::string driver;
@@ -37,22 +43,17 @@ struct DeviceInfo {
   bool has_float64 = true;
   bool has_fma = true;
   bool has_exact_divide = false;
+
+  // No query tells the rest, so it comes from the table in core/driver_table.cpp.
   /// Whether kernels may hold inline PTX.
   bool has_ptx = false;
   /// Whether a group can read what others of its kernel wrote, and groups that have started keep
-  /// running while it waits for that. OpenCL 1.2 promises neither, so it is set only for drivers
-  /// that are known to.
+  /// running while it waits for that. OpenCL 1.2 promises neither.
   bool groups_share_results = false;
+  std::set<Quirk> quirks;
 };
 
 /// 90 for sm_90; 0 where there is no inline PTX.
 int64_t ptx_architecture(const DeviceInfo& device);
-
-/// Lower case, with trademarks, version numbers in parentheses and punctuation left out.
-std::string normalize_name(std::string_view name);
-
-/// The identity of a device, from what its driver reports. `architecture` is empty if unknown.
-DeviceIdentity identify(std::string_view platform, std::string_view vendor, std::string_view name,
-                        std::string_view architecture);
 
 }  // namespace tilewright::core

@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "core/driver_table.hpp"
+#include "core/identity.hpp"
 #include "core/text.hpp"
 #include "driver/opencl.hpp"
 #include "driver/process.hpp"
@@ -39,11 +41,25 @@ std::vector<Device> devices_or_throw() {
   return all;
 }
 
-/// Such as "sm_90"; empty on another vendor's device.
-std::string nvidia_architecture(const cl::Device& device) {
-  if (!contains(query<CL_DEVICE_EXTENSIONS>(device), "cl_nv_device_attribute_query")) return "";
-  return fmt::format("sm_{}{}", query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device),
-                     query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device));
+core::DeviceReport report_of(const Device& device) {
+  const cl::Device handle = wrap(device);
+  const std::string extensions = query<CL_DEVICE_EXTENSIONS>(handle);
+  core::DeviceReport report{
+      .platform = device.platform().name(),
+      .vendor = query<CL_DEVICE_VENDOR>(handle),
+      .name = device.name(),
+      .device_version = query<CL_DEVICE_VERSION>(handle),
+      .driver_version = query<CL_DRIVER_VERSION>(handle),
+      .is_cpu = !device.is_gpu() && (query<CL_DEVICE_TYPE>(handle) & CL_DEVICE_TYPE_CPU) != 0};
+  if (contains(extensions, "cl_nv_device_attribute_query")) {
+    report.nvidia_architecture = 10 * query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(handle) +
+                                 query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(handle);
+  }
+  cl_uint id = 0;
+  if (device.is_gpu() && contains(extensions, "cl_intel_device_attribute_query") &&
+      handle.getInfo(CL_DEVICE_ID_INTEL, &id) == CL_SUCCESS)
+    report.pci_id = fmt::format("{:#06x}", id);
+  return report;
 }
 
 }  // namespace
@@ -128,16 +144,15 @@ Device default_device() {
 
 core::DeviceInfo driver::describe(const Device& device) {
   const cl::Device handle = wrap(device);
-  const std::string architecture = nvidia_architecture(handle);
+  const core::DeviceReport report = report_of(device);
   const cl_device_fp_config floats = query<CL_DEVICE_SINGLE_FP_CONFIG>(handle);
 
   core::DeviceInfo info;
-  info.name = device.name();
-  info.identity = core::identify(device.platform().name(), query<CL_DEVICE_VENDOR>(handle),
-                                 info.name, architecture);
-  info.driver = fmt::format("{}, driver {}", query<CL_DEVICE_VERSION>(handle),
-                            query<CL_DRIVER_VERSION>(handle));
-  info.is_cpu = !device.is_gpu() && (query<CL_DEVICE_TYPE>(handle) & CL_DEVICE_TYPE_CPU) != 0;
+  info.identity = core::identify(report);
+  info.former_identity = core::former_identity(report);
+  info.name = report.name;
+  info.driver = fmt::format("{}, driver {}", report.device_version, report.driver_version);
+  info.is_cpu = report.is_cpu;
   info.compute_units = query<CL_DEVICE_MAX_COMPUTE_UNITS>(handle);
   // Every kernel is launched in one dimension.
   info.max_group_size = std::min(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
@@ -151,12 +166,7 @@ core::DeviceInfo driver::describe(const Device& device) {
   info.has_float64 = device.has_float64();
   info.has_fma = (floats & CL_FP_FMA) != 0;
   info.has_exact_divide = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  info.has_ptx = !architecture.empty();
-  // PTX has a memory model from sm_70 on. On x86 an atomic increment is a full fence, and the
-  // caches are coherent.
-  info.groups_share_results =
-      (info.has_ptx && query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(handle) >= 7) ||
-      (info.identity.vendor == "pocl" && contains(info.driver, "x86_64"));
+  core::apply_driver_table(report, info);
   return info;
 }
 

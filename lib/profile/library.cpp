@@ -6,6 +6,7 @@
 #include <tilewright/error.hpp>
 
 #include "core/files.hpp"
+#include "core/identity.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "profile/reader.hpp"
@@ -88,13 +89,10 @@ Library::Library(core::DeviceInfo device) : device_(std::move(device)) {
 }
 
 Library::Layer Library::suitable(const Layer& all) const {
-  const core::DeviceIdentity& own = device_.identity;
   Layer layer = all;
-  std::erase_if(layer, [&](const auto& each) {
-    return each->device.vendor != own.vendor || each->device.architecture != own.architecture;
-  });
+  std::erase_if(layer, [&](const auto& each) { return !core::applies_to(each->device, device_); });
   std::stable_partition(layer.begin(), layer.end(),
-                        [&](const auto& each) { return each->device.name == own.name; });
+                        [&](const auto& each) { return each->device == device_.identity; });
   return layer;
 }
 

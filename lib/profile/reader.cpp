@@ -6,6 +6,7 @@
 #include <tilewright/error.hpp>
 
 #include "core/files.hpp"
+#include "core/identity.hpp"
 #include "core/log.hpp"
 #include "profile/json.hpp"
 #include "templates/template.hpp"

@@ -12,6 +12,7 @@
 #include <tilewright/error.hpp>
 
 #include "core/files.hpp"
+#include "core/identity.hpp"
 #include "profile/reader.hpp"
 #include "templates/template.hpp"
 
@@ -132,14 +133,14 @@ fs::path user_profile_path(const core::DeviceIdentity& device) {
           ".json");
 }
 
-Profile read_for_update(const fs::path& path, const core::DeviceIdentity& device) {
+Profile read_for_update(const fs::path& path, const core::DeviceInfo& device) {
   std::error_code ignored;
   if (!fs::exists(path, ignored) || fs::file_size(path, ignored) == 0)
-    return {path.string(), device, {}};
+    return {path.string(), device.identity, {}};
   Profile profile = read_profile(path);
-  if (profile.device != device) {
+  if (!core::is_made_on(profile.device, device)) {
     throw ProfileError(fmt::format("{}: is a profile of {}, not of {}; choose another file",
-                                   path.string(), profile.device.name, device.name));
+                                   path.string(), profile.device.name, device.identity.name));
   }
   return profile;
 }
@@ -149,7 +150,7 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
   // Writers that reach the file by different links must meet at one lock.
   std::error_code ignored;
   const FolderLock lock(fs::weakly_canonical(fs::absolute(path), ignored).parent_path());
-  const std::vector<Entry> made = make(read_for_update(path, device.identity));
+  const std::vector<Entry> made = make(read_for_update(path, device));
 
   Json json{{"format", format_version},
             {"device",

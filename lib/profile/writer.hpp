@@ -18,7 +18,7 @@ std::filesystem::path user_profile_path(const core::DeviceIdentity& device);
 
 /// The profile in this file; one with no entries if there is no file. Throws ProfileError if it is
 /// broken or is another device's, either of which writing to it would lose.
-Profile read_for_update(const std::filesystem::path& path, const core::DeviceIdentity& device);
+Profile read_for_update(const std::filesystem::path& path, const core::DeviceInfo& device);
 
 /// Puts the entry that `make` gives, from the profile as it is now, into the file, in place of the
 /// one with its key. All else in the file stays. The file is whole at every moment, and writers in

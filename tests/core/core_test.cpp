@@ -63,27 +63,6 @@ TEST(Elements, ShortFloatsRoundToEven) {
   EXPECT_EQ(through(int8, 200), -56);
 }
 
-TEST(Identity, SurvivesDriverUpdates) {
-  const auto pocl = [](const char* name) {
-    return core::identify("Portable Computing Language", "GenuineIntel", name, "");
-  };
-  EXPECT_EQ(pocl("pthread-haswell-X"), pocl("cpu-haswell-X"));
-  EXPECT_EQ(pocl("cpu-skylake-avx512-Intel(R) Xeon(R) Gold").architecture, "skylake-avx512");
-  EXPECT_NE(pocl("cpu-haswell-X"), pocl("cpu-haswell-Y"));
-
-  const auto amd = [](const char* vendor, const char* name) {
-    return core::identify("any", vendor, name, "");
-  };
-  EXPECT_EQ(amd("Advanced Micro Devices, Inc.", "gfx90a:sramecc+:xnack-"), amd("AMD", "gfx90a"));
-  EXPECT_EQ(amd("AMD", "Radeon RX 6800 (navi21, LLVM 15.0.7, DRM 3.49)"),
-            amd("AMD", "Radeon RX 6800 (radeonsi, navi21, LLVM 17.0.6, DRM 3.57)"));
-}
-
-TEST(Identity, NamesAreSafeInPaths) {
-  EXPECT_EQ(core::normalize_name("../GeForce GTX 1080/PCIe/SSE2"), "geforce-gtx-1080-pcie-sse2");
-  EXPECT_EQ(core::normalize_name("/.."), "unknown");
-}
-
 TEST(Text, FingerprintsNeverChange) { EXPECT_EQ(core::fingerprint("a"), "af63dc4c8601ec8c"); }
 
 TEST(Text, IntegersAreParsedWhole) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/embedded.hpp"
+#include "core/identity.hpp"
 #include "profile/reader.hpp"
 #include "profile/shipped.hpp"
 #include "profile/writer.hpp"
@@ -96,7 +97,7 @@ TEST_F(Lookup, TheExactDeviceComesBeforeItsArchitecture) {
 
 TEST_F(Lookup, ARenamedDeviceKeepsItsProfile) {
   const auto named = [](const char* name) {
-    return core::identify("Portable Computing Language", "any", name, "");
+    return core::identify({.platform = "Portable Computing Language", .name = name});
   };
   home_.write("tilewright/a.json", marked_profile(named("pthread-haswell-Another"), 1));
   home_.write("tilewright/b.json", marked_profile(named("pthread-haswell-X"), 2));

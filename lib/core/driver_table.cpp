@@ -1,0 +1,97 @@
+#include "core/driver_table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <variant>
+
+namespace tilewright::core {
+namespace {
+
+using Capability = bool DeviceInfo::*;
+
+struct Row {
+  std::string_view name;
+  std::variant<Capability, Quirk> effect;
+  bool (*holds)(const DeviceReport&);
+  std::string_view reason;
+};
+
+/// 3 for "3.1+debian"; 0 if the version does not start with a number.
+[[maybe_unused]] int major_version(const DeviceReport& report) {
+  const std::string& text = report.driver_version;
+  int major = 0;
+  std::from_chars(text.data(), text.data() + text.size(), major);
+  return major;
+}
+
+bool nvidia(const DeviceReport& report) {
+  return report.platform == "NVIDIA CUDA" && report.nvidia_architecture > 0;
+}
+
+bool pocl(const DeviceReport& report) { return report.is_pocl(); }
+bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
+
+bool orders_memory_between_groups(const DeviceReport& report) {
+  return (nvidia(report) && report.nvidia_architecture >= 70) ||
+         (pocl_cpu(report) && report.device_version.find("x86_64") != std::string::npos);
+}
+
+// docs/drivers.md has a line for each row.
+constexpr auto table = std::to_array<Row>({
+    {"inline_ptx", &DeviceInfo::has_ptx, nvidia,
+     "NVIDIA's own compiler takes PTX for the architecture that the device reports. PoCL reports "
+     "the same architecture, and may compile for an older one."},
+    {"groups_share_results", &DeviceInfo::groups_share_results, orders_memory_between_groups,
+     "PTX has a memory model from sm_70 on. PoCL runs each group on a thread to its end, and on "
+     "x86-64 an atomic increment is a full fence."},
+    {"slow_vload", Quirk::slow_vload, pocl_cpu,
+     "PoCL builds vloadn from loads of two elements, which LLVM often fails to join again. Vectors "
+     "move by __builtin_memcpy, which Rusticl would miscompile."},
+    {"slow_to_compile_barriers", Quirk::slow_to_compile_barriers, pocl_cpu,
+     "PoCL saves each variable of each item at every barrier, and takes a minute to compile an "
+     "unrolled tile. Loops in such kernels stay rolled."},
+    {"miscompiles_conditional_barriers", Quirk::miscompiles_conditional_barriers, pocl_cpu,
+     "PoCL miscompiles divergent code after a conditional barrier. The paths join at one more "
+     "barrier."},
+    {"compiles_again_for_binary", Quirk::compiles_again_for_binary, pocl,
+     "PoCL compiles a program again when asked for its binary, and has a cache of its own. The "
+     "tuner stores no binaries."},
+    {"huge_angle_spoils_lanes", Quirk::huge_angle_spoils_lanes, pocl_cpu,
+     "If one lane of a float vector is huge, PoCL's sin, cos and tan reduce all lanes by a method "
+     "that is wrong for small angles. Such a vector is done again lane by lane."},
+});
+
+bool has(const DeviceInfo& device, const Row& row) {
+  const Quirk* const quirk = std::get_if<Quirk>(&row.effect);
+  return quirk != nullptr ? device.quirks.contains(*quirk)
+                          : device.*std::get<Capability>(row.effect);
+}
+
+}  // namespace
+
+std::string_view name_of(Quirk quirk) {
+  const decltype(Row::effect) effect = quirk;
+  return table.at(std::ranges::find(table, effect, &Row::effect) - table.begin()).name;
+}
+
+void apply_driver_table(const DeviceReport& report, DeviceInfo& device) {
+  for (const Row& row : table) {
+    if (!row.holds(report)) continue;
+    if (const Quirk* const quirk = std::get_if<Quirk>(&row.effect)) {
+      device.quirks.insert(*quirk);
+    } else {
+      device.*std::get<Capability>(row.effect) = true;
+    }
+  }
+}
+
+std::vector<DriverNote> driver_notes(const DeviceInfo& device) {
+  std::vector<DriverNote> notes;
+  for (const Row& row : table) {
+    if (has(device, row)) notes.push_back({row.name, row.reason});
+  }
+  return notes;
+}
+
+}  // namespace tilewright::core
