@@ -50,7 +50,10 @@ int merge_profiles(const Options& options) {
     throw Error(fmt::format("profiles of different devices cannot be merged: {}, and {}",
                             describe(inputs.front()), describe(inputs.back())));
   }
-  const DeviceInfo device{inputs.back().device, inputs.back().reported_name, inputs.back().driver};
+  DeviceInfo device;
+  device.identity = inputs.back().device;
+  device.name = inputs.back().reported_name;
+  device.driver = inputs.back().driver;
   size_t count = 0;
   profile::update_entries(options.file, device, [&](const Profile& output) {
     std::vector<Entry> joined = join_profiles(output, inputs);
