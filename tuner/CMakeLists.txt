@@ -11,8 +11,10 @@ add_library(tilewright_tuner STATIC ${sources})
 target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals Boost::program_options)
 
 file(READ ceilings.cl ceilings_cl)
+file(READ crew/gpu_clock.cl gpu_clock_cl)
 file(READ report/page.css report_css)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ceilings.cl report/page.css)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  ceilings.cl crew/gpu_clock.cl report/page.css)
 configure_file(embedded.h.in tuner/embedded.h @ONLY)
 target_include_directories(tilewright_tuner PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 

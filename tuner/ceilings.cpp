@@ -8,6 +8,7 @@
 
 #include "driver/opencl.hpp"
 #include "tuner/clock.hpp"
+#include "tuner/crew/gpu_clock.hpp"
 #include "tuner/embedded.h"
 
 namespace tilewright::tuner {
@@ -23,6 +24,7 @@ class Probe {
   Probe(const Device& device, const core::DeviceInfo& info)
       : info_(info),
         context_(device, {.profiling = !info.is_cpu}),
+        by_wall_clock_(info.is_cpu || !GpuClock(context_).works()),
         queue_(context_.queue().native(), true),
         bytes_(floor_power_of_two(std::min({int64_t{info.is_cpu ? 256 : 1024} << 20,
                                             info.max_allocation, info.global_memory / 8}))),
@@ -114,9 +116,9 @@ class Probe {
             action);
       }
       check(queue_.finish(), action);
-      least =
-          std::min(least, info_.is_cpu ? (now() - start) * 1e6 / calls
-                                       : static_cast<double>(Event(event()).elapsed_time()) / 1e3);
+      least = std::min(least, by_wall_clock_
+                                  ? (now() - start) * 1e6 / calls
+                                  : static_cast<double>(Event(event()).elapsed_time()) / 1e3);
       check_interrupt();
     }
     return std::max(least, 1e-3);
@@ -124,6 +126,7 @@ class Probe {
 
   const core::DeviceInfo& info_;
   Context context_;
+  bool by_wall_clock_;
   cl::CommandQueue queue_;
   int64_t bytes_;
   int64_t group_size_;

@@ -96,6 +96,25 @@ bool was_verified(const Contest& contest, const Candidate& candidate, const Size
   });
 }
 
+/// The shape itself if it is quick to check, or else the largest that is; if possible, one that
+/// runs the same programs.
+std::optional<size_t> shape_to_verify(const Task& task, size_t shape) {
+  const auto is_quick = [&](size_t at) {
+    return elements(*task.owner, task.shapes[at]) <= max_verified_elements;
+  };
+  if (!task.is_broad || is_quick(shape)) return shape;
+  const auto merit = [&](size_t at) {
+    return std::pair(alignment_class(task.shapes[at], task.dtype) ==
+                         alignment_class(task.shapes[shape], task.dtype),
+                     volume(task.shapes[at]));
+  };
+  std::optional<size_t> best;
+  for (size_t at = 0; at < task.shapes.size(); ++at) {
+    if (is_quick(at) && (!best || merit(at) > merit(*best))) best = at;
+  }
+  return best;
+}
+
 }  // namespace
 
 FinalsPlan plan_finals(const Contest& contest) {
@@ -187,6 +206,8 @@ Finals collect_finals(const Contest& contest, bool with_duels) {
   latest.erase(task.shapes.size());
   finals.microseconds.resize(task.shapes.size());
   for (const auto& [shape, measurement] : latest) {
+    finals.disturbed_shapes += measurement->reply.was_disturbed ? 1 : 0;
+    finals.lacks_timer = finals.lacks_timer || measurement->reply.lacks_timer;
     const std::vector<Candidate>& timed = measurement->request.candidates;
     for (size_t at = 0; at < timed.size(); ++at) {
       if (contest.search().is_rejected(timed[at])) continue;
@@ -199,7 +220,7 @@ Finals collect_finals(const Contest& contest, bool with_duels) {
   return finals;
 }
 
-// On each shape of the user's, or on the largest default one that is quick to check.
+// On each shape of the user's, or on the largest default one that it won.
 bool winners_hold(Contest& contest, const profile::Entry& entry, double limit) {
   contest.set_phase("verifying the winners");
   const Task& task = contest.task();
@@ -211,11 +232,11 @@ bool winners_hold(Contest& contest, const profile::Entry& entry, double limit) {
     const size_t at = position_in(task.shapes, shape.sizes);
     const bool is_late = contest.seconds() > limit;
     const bool once_will_do = task.is_broad || (is_late && !task.has_named_shapes());
-    if (was_verified(contest, winner, once_will_do ? nullptr : &shape.sizes) ||
-        (is_late && winner == contest.outset().incumbents[at]) ||
-        (task.is_broad && elements(*task.owner, shape.sizes) > max_verified_elements))
+    const std::optional<size_t> checked = shape_to_verify(task, at);
+    if (!checked || was_verified(contest, winner, once_will_do ? nullptr : &shape.sizes) ||
+        (is_late && winner == contest.outset().incumbents[at]))
       continue;
-    contest.crew().submit(contest.request(Action::verify, {winner}, {at}), Need::timer);
+    contest.crew().submit(contest.request(Action::verify, {winner}, {*checked}), Need::timer);
     contest.drain();
     if (contest.search().is_rejected(winner)) return false;
   }

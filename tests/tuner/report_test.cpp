@@ -44,6 +44,20 @@ TEST(Page, ShowsGainsCeilingsWinnersAndRejections) {
   EXPECT_TRUE(contains(html_report({device, "p.json", 12, results}), {"1.60&times;", "unknown"}));
 }
 
+TEST(Reports, SayWhatMadeTheTimingsLessSure) {
+  const DeviceInfo device;
+  std::vector results{made_up(device, "it hung")};
+  for (const auto report : {text_report, json_report, html_report}) {
+    results[0].finals.disturbed_shapes = 0;
+    results[0].finals.lacks_timer = false;
+    EXPECT_FALSE(contains(report({device, "p.json", 12, results}), {"was disturbed"}));
+    results[0].finals.disturbed_shapes = 1;
+    results[0].finals.lacks_timer = true;
+    EXPECT_TRUE(contains(report({device, "p.json", 12, results}),
+                         {"1 of 2 shapes was disturbed", "wall clock"}));
+  }
+}
+
 TEST(Page, KeepsNamesAsTextAndLoadsNothing) {
   const std::string markup = "</title><script src='x'>&\"";
   DeviceInfo device;

@@ -223,6 +223,25 @@ TEST(Fitting, TheSelectorPredictsShapesItHasNotSeen) {
   EXPECT_GT(fit.share_of_incumbent, 2);
 }
 
+TEST(Fitting, TheSelectorTellsABatchFromOneProductOfItsSizes) {
+  Task task{&kernels::find_template("gemm_nn"), float32, {}, true};
+  Finals finals;
+  for (const int64_t slab : {8, 16})
+    finals.candidates.push_back(make_candidate("gemm_nn", {"tiled", {{"slab", slab}}}));
+  for (int64_t side = 64; side <= 2048; side *= 2) {
+    for (const int64_t batch : {1, 64}) {
+      task.shapes.push_back({side, side, 64, batch});
+      const double time = 5 + volume(task.shapes.back()) / 1e7;
+      finals.microseconds.push_back(batch == 1 ? Times{time, 2 * time} : Times{2 * time, time});
+      finals.incumbents.push_back(0);
+    }
+  }
+  const Entry entry = fit_entry(task, gpu, finals).entry;
+  const profile::Selector selector(entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  EXPECT_EQ(entry.candidates.at(selector.rank({384, 384, 64}).front()), finals.candidates[0]);
+  EXPECT_EQ(entry.candidates.at(selector.rank({384, 384, 64, 48}).front()), finals.candidates[1]);
+}
+
 TEST(Fitting, GeneralizesOnlyOnEnoughEvidence) {
   Task task = vector_task(12);
   Fit fit = two_regimes();

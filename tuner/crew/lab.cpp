@@ -6,10 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <ctime>
 
 #include <fmt/core.h>
-#include <tilewright/creation.hpp>
-#include <tilewright/elementwise.hpp>
 #include <tilewright/error.hpp>
 
 #include "runtime/execution.hpp"
@@ -21,8 +20,6 @@ namespace {
 
 /// A candidate this much slower than the best needs no second look.
 constexpr double hopeless = 1.3;
-constexpr double contending = 1.15;
-constexpr size_t max_contenders = 6;
 
 /// A shape that is quick to check, yet has several tiles and runs the same programs.
 Sizes shrink(const Template& owner, Sizes sizes) {
@@ -38,27 +35,6 @@ struct WrongResult : Error {
   using Error::Error;
 };
 
-/// In microseconds, as a program pays it: with profiling and events, a launch costs several times
-/// as much.
-double measure_launch_cost(const Device& device) {
-  constexpr int calls = 64;
-  const Context context(device);
-  Array counter = zeros({2}, float32, context);
-  double least = INFINITY;
-  for (int round = 0; round < 16; ++round) {
-    const double start = now();
-    for (int call = 0; call < calls; ++call) counter += 1;
-    context.synchronize();
-    least = std::min(least, (now() - start) * 1e6 / calls);
-  }
-  return least;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[(values.size() - 1) / 2];
-}
-
 }  // namespace
 
 Lab::Lab(const Device& device)
@@ -68,31 +44,33 @@ std::vector<Event> Lab::launch(const Candidate&, const Statement& statement) {
   return enqueue(statement).events;
 }
 
+bool Lab::uses_wall_clock() {
+  if (!is_cpu_ && !gpu_clock_) gpu_clock_.emplace(context_);
+  return is_cpu_ || !gpu_clock_->works();
+}
+
 double Lab::time(const Candidate& candidate, const Statement& statement, int64_t calls) {
+  const bool by_wall_clock = uses_wall_clock();
   std::vector<std::vector<Event>> launched;
   launched.reserve(calls);
   const double start = now();
-  for (int64_t call = 0; call < calls; ++call) launched.push_back(launch(candidate, statement));
-  context_.synchronize();
-  if (is_cpu_) return (now() - start) * 1e6 / static_cast<double>(calls);
-
-  // A GPU's own clock, since the host's time to launch varies by more than small kernels differ.
-  // That time still counts where it holds back an operation of several kernels.
-  const auto launches = static_cast<double>(launched.front().size());
-  if (launches > 1 && launch_cost_ == 0) launch_cost_ = measure_launch_cost(context_.device());
-  double least = INFINITY;
-  for (const std::vector<Event>& events : launched) {
-    double sum = 0;
-    for (const Event& event : events) sum += static_cast<double>(event.elapsed_time()) / 1e3;
-    least = std::min(least, sum);
+  for (int64_t call = 0; call < calls; ++call) {
+    if (!by_wall_clock) gpu_clock_->evict_for(bytes_moved_);
+    launched.push_back(launch(candidate, statement));
   }
-  return launches > 1 ? std::max(least, launches * launch_cost_) : least;
+  context_.synchronize();
+  if (by_wall_clock) return (now() - start) * 1e6 / static_cast<double>(calls);
+
+  double least = INFINITY;
+  for (const std::vector<Event>& events : launched)
+    least = std::min(least, gpu_clock_->microseconds(events));
+  return least;
 }
 
-int64_t Lab::calls_for(double microseconds) const {
-  const double long_enough = is_cpu_ ? 3000 : 500;
+int64_t Lab::calls_for(double microseconds) {
+  const double long_enough = uses_wall_clock() ? 3000 : 500;
   return std::clamp<int64_t>(std::llround(long_enough / std::max(microseconds, 1.0)), 1,
-                             is_cpu_ ? 64 : 4);
+                             uses_wall_clock() ? 64 : 4);
 }
 
 void Lab::select(const Template& owner, const Candidate& candidate) {
@@ -127,44 +105,44 @@ double Lab::screen(const Template& owner, const Candidate& candidate, const Stat
                                                    : std::min(first, time(candidate, statement, 1));
 }
 
-std::vector<double> Lab::compare(const Template& owner, const Request& request, const Sizes& sizes,
-                                 double to_beat) {
+void Lab::hold_rounds(const Template& owner, const std::vector<Candidate>& candidates,
+                      const Statement& statement, Rounds& rounds) {
+  for (int round = 0; round < (uses_wall_clock() ? 5 : 3); ++round) {
+    for (size_t at = 0; at < candidates.size(); ++at) {
+      if (!rounds.contends(at)) continue;
+      select(owner, candidates[at]);
+      runtime::compile(statement);
+      const int64_t calls = calls_for(rounds.first_time(at));
+      const std::clock_t before = std::clock();
+      const double microseconds = time(candidates[at], statement, calls);
+      const double on_cores = static_cast<double>(std::clock() - before) * 1e6 / CLOCKS_PER_SEC;
+      rounds.add(at, microseconds, is_cpu_ ? on_cores / static_cast<double>(calls) : 0);
+    }
+  }
+}
+
+void Lab::compare(const Template& owner, const Request& request, size_t shape, Reply& reply) {
   const std::vector<Candidate>& candidates = request.candidates;
+  const Sizes& sizes = request.shapes[shape];
   for (const Candidate& candidate : candidates) verify_small(owner, candidate, sizes);
   const Statement statement = specimens_->statement(owner, sizes);
+  bytes_moved_ = bytes_moved(request.task(), sizes);
   std::vector<double> times;
   times.reserve(candidates.size());
   for (const Candidate& candidate : candidates)
-    times.push_back(screen(owner, candidate, statement, to_beat));
-  if (request.action == Action::screen) return times;
+    times.push_back(screen(owner, candidate, statement, request.to_beat.at(shape)));
 
-  std::vector<double> sorted = times;
-  std::sort(sorted.begin(), sorted.end());
-  const double bar =
-      std::min(contending * sorted.front(), sorted[std::min(max_contenders, sorted.size()) - 1]);
-  // The times that chose the contenders were lucky ones, so they do not count again.
-  std::vector<std::vector<double>> rounds(candidates.size());
-  for (int round = 0; round < (is_cpu_ ? 5 : 3); ++round) {
-    for (size_t at = 0; at < candidates.size(); ++at) {
-      if (at > 0 && times[at] > bar) continue;
-      select(owner, candidates[at]);
-      runtime::compile(statement);
-      rounds[at].push_back(time(candidates[at], statement, calls_for(times[at])));
-    }
+  if (request.action != Action::screen) {
+    Rounds rounds(times);
+    hold_rounds(owner, candidates, statement, rounds);
+    // The disturbance may have passed, and more rounds are harder to win by luck.
+    if (rounds.is_disturbed() && request.action == Action::compare)
+      hold_rounds(owner, candidates, statement, rounds);
+    times = rounds.times();
+    reply.was_disturbed = reply.was_disturbed || rounds.is_disturbed();
   }
-  double slowest_contender = 0;
-  for (size_t at = 0; at < candidates.size(); ++at) {
-    if (rounds[at].empty()) continue;
-    if (times[at] <= bar) slowest_contender = std::max(slowest_contender, median(rounds[at]));
-    times[at] = median(rounds[at]);
-  }
-  // What was timed only once cannot win.
-  const double best = *std::min_element(times.begin(), times.end());
-  for (size_t at = 0; at < candidates.size(); ++at) {
-    if (rounds[at].empty())
-      times[at] = std::max(times[at], std::min(slowest_contender, contending * best));
-  }
-  return times;
+  reply.microseconds.insert(reply.microseconds.end(), times.begin(), times.end());
+  reply.lacks_timer = !is_cpu_ && uses_wall_clock();
 }
 
 Reply Lab::handle(const Request& request) {
@@ -184,8 +162,7 @@ Reply Lab::handle(const Request& request) {
       if (request.action == Action::verify) {
         verify(owner, first, sizes);
       } else if (request.action != Action::build) {
-        const std::vector<double> times = compare(owner, request, sizes, request.to_beat.at(at));
-        reply.microseconds.insert(reply.microseconds.end(), times.begin(), times.end());
+        compare(owner, request, at, reply);
       } else if (is_cpu_) {
         verify_small(owner, first, sizes);  // PoCL does most of its compiling at the first launch.
       } else {

@@ -7,7 +7,9 @@
 #include <set>
 #include <string>
 
+#include "tuner/crew/gpu_clock.hpp"
 #include "tuner/crew/request.hpp"
+#include "tuner/crew/rounds.hpp"
 #include "tuner/crew/specimen.hpp"
 
 namespace tilewright::tuner {
@@ -33,14 +35,19 @@ class Lab {
   void verify_small(const Template& owner, const Candidate& candidate, const Sizes& sizes);
   double screen(const Template& owner, const Candidate& candidate, const Statement& statement,
                 double to_beat);
-  std::vector<double> compare(const Template& owner, const Request& request, const Sizes& sizes,
-                              double to_beat);
-  int64_t calls_for(double microseconds) const;
+  void hold_rounds(const Template& owner, const std::vector<Candidate>& candidates,
+                   const Statement& statement, Rounds& rounds);
+  /// Adds the candidates' times on one of the request's shapes to the reply.
+  void compare(const Template& owner, const Request& request, size_t shape, Reply& reply);
+  bool uses_wall_clock();
+  int64_t calls_for(double microseconds);
 
   Context context_;
   bool is_cpu_;
-  /// The time that a launch takes among many, in microseconds; 0 until it is needed.
-  double launch_cost_ = 0;
+  /// Only a worker that times needs one.
+  std::optional<GpuClock> gpu_clock_;
+  /// By a call on the shape that is being timed.
+  double bytes_moved_ = 0;
   std::optional<Specimens> specimens_;
   std::optional<std::pair<const Template*, Candidate>> selected_;
   /// Which candidates have passed on which classes of shape.

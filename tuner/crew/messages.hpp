@@ -26,7 +26,20 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Fault, {{Fault::runtime, "runtime"},
                                      {Fault::timeout, "timeout"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, template_name, dtype, precision, candidates,
                                    shapes, to_beat)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, failure, fault, microseconds)
+
+inline void to_json(nlohmann::json& json, const Reply& reply) {
+  json = {{"failure", reply.failure}, {"fault", reply.fault}, {"microseconds", reply.microseconds}};
+  if (reply.was_disturbed) json["was_disturbed"] = true;
+  if (reply.lacks_timer) json["lacks_timer"] = true;
+}
+
+inline void from_json(const nlohmann::json& json, Reply& reply) {
+  json.at("failure").get_to(reply.failure);
+  json.at("fault").get_to(reply.fault);
+  json.at("microseconds").get_to(reply.microseconds);
+  reply.was_disturbed = json.value("was_disturbed", false);
+  reply.lacks_timer = json.value("lacks_timer", false);
+}
 
 using Message = nlohmann::json;
 

@@ -50,6 +50,10 @@ struct Reply {
   Fault fault = Fault::runtime;
   /// For each shape in turn, each candidate's time.
   std::vector<double> microseconds{};
+  /// Whether the rounds of a comparison disagreed, as they do on a busy device.
+  bool was_disturbed = false;
+  /// Whether a GPU was timed by the wall clock, since its events tell nothing.
+  bool lacks_timer = false;
 };
 
 /// A request that has been answered. If building failed, that is the reply.

@@ -29,10 +29,23 @@ double draw(Random& random, DType dtype) {
   return core::load_element(dtype, &bits).as<double>();
 }
 
+/// Floats are converted here, since any dtype to any is slow.
 std::vector<double> read_doubles(const Array& array) {
-  if (array.dtype() != float32) return array.to_vector<double>();
-  const std::vector<float> floats = array.to_vector<float>();  // Far faster than any dtype to any.
-  return {floats.begin(), floats.end()};
+  const DType dtype = array.dtype();
+  if (dtype == float32) {
+    const std::vector<float> floats = array.to_vector<float>();
+    return {floats.begin(), floats.end()};
+  }
+  constexpr int64_t patterns = 1 << 16;
+  if (size_of(dtype) != 2 || array.size() < 4 * patterns) return array.to_vector<double>();
+  std::vector<double> table(patterns);
+  for (int64_t bits = 0; bits < patterns; ++bits)
+    table[bits] = core::load_element(dtype, &bits).as<double>();
+  std::vector<uint16_t> stored(array.size());
+  array.read(stored.data());
+  std::vector<double> values(stored.size());
+  std::ranges::transform(stored, values.begin(), [&](uint16_t bits) { return table[bits]; });
+  return values;
 }
 
 int64_t count_of(const std::string& axes, const Sizes& sizes) {
@@ -55,19 +68,26 @@ std::vector<char> Specimens::encode(std::span<const double> values, int64_t coun
   return bytes;
 }
 
+std::span<const double> Specimens::values(int64_t count) {
+  const int64_t made = std::ssize(values_);
+  values_.resize(std::max(count, made));
+  for (int64_t at = made; at < count; ++at)
+    values_[at] = at < period ? draw(random_, dtype_) : values_[at - period];
+  return std::span(values_).first(count);
+}
+
 void Specimens::reserve(int64_t count) {
   if (count <= capacity_) return;
   // Doubling saves uploads, but must not ask for much more than a large shape needs.
   capacity_ = std::max(count, std::min<int64_t>(2 * capacity_, 1 << 24));
-  Random random(period);
-  values_.resize(capacity_ + b_start);
-  for (int64_t at = 0; at < std::ssize(values_); ++at)
-    values_[at] = at < period ? draw(random, dtype_) : values_[at - period];
-
   a_ = b_ = result_ = Array();
+  const int64_t cycle = std::min(period, capacity_);
   const auto upload = [&](int64_t start) {
-    const auto cycle = std::span(values_).subspan(start, std::min(period, capacity_));
-    return array(encode(cycle, capacity_).data(), capacity_, {capacity_}, dtype_, context_);
+    const std::vector<char> bytes = encode(values(start + cycle).subspan(start), cycle);
+    const Array all = empty({capacity_}, dtype_, context_);
+    for (int64_t at = 0; at < capacity_; at += cycle)
+      all[Slice{at, std::min(at + cycle, capacity_)}].write(bytes.data());
+    return all;
   };
   a_ = upload(0);
   b_ = upload(b_start);
@@ -102,9 +122,9 @@ std::string Specimens::verify(const Template& owner, const Sizes& sizes,
       !std::all_of(found.end() - guard, found.end(), untouched)) {
     return fmt::format("it wrote outside its result at {}", format_sizes(owner, sizes));
   }
-  const std::span<const double> values = values_;
-  const kernels::Outcome outcome{values.first(count_of(owner.exercise.a, sizes)),
-                                 values.subspan(b_start, count_of(owner.exercise.b, sizes)),
+  const int64_t in_a = count_of(owner.exercise.a, sizes), in_b = count_of(owner.exercise.b, sizes);
+  const std::span<const double> operands = values(std::max(in_a, b_start + in_b));
+  const kernels::Outcome outcome{operands.first(in_a), operands.subspan(b_start, in_b),
                                  std::span(found).subspan(guard, count)};
   if (kernels::is_right(owner.exercise, sizes, dtype_, outcome, precision_)) return "";
   return fmt::format("it gave a wrong result at {}", format_sizes(owner, sizes));

@@ -27,17 +27,21 @@ class Specimens {
                      const std::function<void(const Statement&)>& run);
 
  private:
+  /// The first `count` of `values_`, which grows as needed.
+  std::span<const double> values(int64_t count);
   void reserve(int64_t count);
   std::vector<char> encode(std::span<const double> values, int64_t count) const;
 
   Context context_;
   DType dtype_;
   Precision precision_;
-  /// What `a_` holds, exactly; `b_` holds the same from a later start.
+  /// What `a_` holds, exactly, as far as a verification has needed it; `b_` holds the same from a
+  /// later start.
   std::vector<double> values_;
   Array a_;
   Array b_;
   Array result_;
+  Random random_{1};
   int64_t capacity_ = 0;
 };
 

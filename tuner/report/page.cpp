@@ -82,13 +82,15 @@ std::string heading(const Summary& summary) {
                                                  : "float32 ceiling");
     cards += card(format_time(ceilings.launch_microseconds), "launch of an empty kernel");
   }
+  std::string caveats =
+      summary.results.back().is_complete ? "" : " <b>Interrupted: this is the best so far.</b>";
+  for (const std::string& caveat : caveats_of(summary.results))
+    caveats += fmt::format("<br><b>{}</b>", escape(caveat));
   return fmt::format(
       "<h1>Tuning {}</h1>\n<p class=note>{}<br>Took {:.0f} s, and wrote <code>{}</code>.{}</p>\n"
       "<div class=cards>\n{}</div>\n",
       escape(summary.device.name), escape(summary.device.driver), summary.seconds,
-      escape(summary.profile),
-      summary.results.back().is_complete ? "" : " <b>Interrupted: this is the best so far.</b>",
-      cards);
+      escape(summary.profile), caveats, cards);
 }
 
 std::string overview(std::span<const Result> results) {

@@ -34,6 +34,7 @@ Json to_json(const Result& result) {
             {"precision", name_of(task.precision)},
             {"tried", count_tried(result.trials)},
             {"complete", result.is_complete},
+            {"disturbed_shapes", result.finals.disturbed_shapes},
             {"covers_all_sizes", result.fit.entry.covers.has_value()}};
   if (result.fit.share_of_best > 0)
     json["cross_validated_share_of_best"] = result.fit.share_of_best;
@@ -81,6 +82,7 @@ std::string text_report(const Summary& summary) {
   }
   text += fmt::format("\nTuned {} in {:.0f} s, and wrote {}\n", summary.device.name,
                       summary.seconds, summary.profile);
+  for (const std::string& caveat : caveats_of(summary.results)) text += caveat + "\n";
   if (pins_only)
     text +=
         "Some entries hold only the shapes measured, and leave the others as they were. A longer "
@@ -92,6 +94,7 @@ std::string json_report(const Summary& summary) {
   Json json{{"device", summary.device.name},
             {"profile", summary.profile},
             {"seconds", summary.seconds},
+            {"caveats", caveats_of(summary.results)},
             {"entries", Json::array()}};
   for (const Result& result : summary.results) json["entries"].push_back(to_json(result));
   if (const Totals totals = totals_of(summary.results); totals.after > 0)

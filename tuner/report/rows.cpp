@@ -36,6 +36,30 @@ Totals totals_of(std::span<const Result> results) {
   return totals;
 }
 
+std::vector<std::string> caveats_of(std::span<const Result> results) {
+  size_t shapes = 0;
+  size_t disturbed = 0;
+  bool lacks_timer = false;
+  for (const Result& result : results) {
+    shapes += result.fit.entry.shapes.size();
+    disturbed += result.finals.disturbed_shapes;
+    lacks_timer = lacks_timer || result.finals.lacks_timer;
+  }
+  std::vector<std::string> caveats;
+  if (lacks_timer) {
+    caveats.emplace_back(
+        "This driver's events do not tell how long a kernel ran, so the wall clock timed them.");
+  }
+  if (disturbed > 0) {
+    caveats.push_back(fmt::format(
+        "The timing of {} of {} shapes was disturbed, as by other work on the device. There, gains "
+        "count from the old choice's best time, and some may be missed. Tune again when it is "
+        "idle.",
+        disturbed, shapes));
+  }
+  return caveats;
+}
+
 std::string format_time(double microseconds) {
   const int step = microseconds < 1e3 ? 0 : microseconds < 1e6 ? 1 : 2;
   const double value = microseconds / std::array{1.0, 1e3, 1e6}[step];

@@ -32,6 +32,9 @@ struct Totals {
 };
 Totals totals_of(std::span<const Result> results);
 
+/// Sentences on what made the timings less sure; none if nothing did.
+std::vector<std::string> caveats_of(std::span<const Result> results);
+
 /// Three digits and a unit, such as "1.25 ms".
 std::string format_time(double microseconds);
 

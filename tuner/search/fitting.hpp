@@ -21,6 +21,9 @@ struct Finals {
   std::vector<std::vector<double>> microseconds;
   /// For each shape, the candidate that look-up gave before.
   std::vector<size_t> incumbents;
+  /// See `Reply`.
+  size_t disturbed_shapes = 0;
+  bool lacks_timer = false;
 };
 
 struct Fit {
