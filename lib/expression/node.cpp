@@ -58,15 +58,18 @@ void Node::settle(driver::OwnedBuffer elements) {
   arity = 0;
   release_operands(*this);
   weight = 1;
+  largest = core::count(shape);
 }
 
 View make_node(const Context& context, const Operation& operation, std::span<View> operands) {
   auto node = std::make_shared<Node>(context, operation);
+  node->largest = core::count(operation.shape);
   for (View& operand : operands) {
     Node& source = *operand.node;
     if (source.is_pending())
       node->next_weighing = std::max(node->next_weighing, source.next_weighing);
     node->weight = std::min(node->weight + source.weight, 4 * max_pending_nodes);
+    node->largest = std::max(node->largest, source.largest);
     View& slot = node->arity < max_arity ? node->first_operands[node->arity]
                                          : node->further_operands.emplace_back();
     slot = std::move(operand);
@@ -86,8 +89,7 @@ void register_as_reader(const NodePtr& node) {
   }
 }
 
-Walk::Walk(Node& root, std::vector<Node*>& nodes) : nodes_(nodes) {
-  nodes.clear();
+void Walk::extend(Node& root) {
   for (Node* node = &root; node != nullptr;) {
     if (node->visit.next_operand == node->arity) {
       include(*node);
@@ -138,9 +140,7 @@ bool is_overgrown(const NodePtr& node) {
   const Walk walk(*node, nodes);
   node->weight = std::ssize(nodes);
   node->next_weighing = std::clamp<int64_t>(2 * node->weight, 32, max_pending_nodes + 64);
-  const auto dropped = std::count_if(nodes.begin(), nodes.end(), [](const Node* each) {
-    return each->kind == Kind::data && each->handles == 0;
-  });
+  const auto dropped = std::ranges::count_if(nodes, &Node::is_dropped);
   return node->weight > max_pending_nodes || dropped > max_dropped_arrays;
 }
 

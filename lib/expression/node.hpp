@@ -41,6 +41,9 @@ struct Node : Operation {
   /// Turns the node into data, and lets its operands go.
   void settle(driver::OwnedBuffer elements);
 
+  /// Whether it is data that no array of the user's shows any more.
+  bool is_dropped() const { return kind == Kind::data && handles == 0; }
+
   const View& operand(size_t at) const {
     return at < max_arity ? first_operands[at] : further_operands[at - max_arity];
   }
@@ -61,6 +64,8 @@ struct Node : Operation {
   /// An upper bound on the nodes in the pending graph, and the bound at which to count them.
   int64_t weight = 1;
   int64_t next_weighing = 32;
+  /// The elements of the largest node in that graph.
+  int64_t largest = 0;
 
   /// Whether its operands know it as a reader.
   bool is_known_reader = false;
@@ -96,13 +101,16 @@ void register_as_reader(const NodePtr& node);
 class Walk {
  public:
   /// `nodes` is where to list them.
-  Walk(Node& root, std::vector<Node*>& nodes);
+  explicit Walk(std::vector<Node*>& nodes) : nodes_(nodes) { nodes.clear(); }
+  Walk(Node& root, std::vector<Node*>& nodes) : Walk(nodes) { extend(root); }
   Walk(const Walk&) = delete;
   Walk& operator=(const Walk&) = delete;
   ~Walk() {
     for (Node* node : nodes_) node->visit = {};
   }
 
+  /// Appends those of another root's nodes that are not listed.
+  void extend(Node& root);
   /// Appends a node that has no operands, unless it is listed.
   void include(Node& node);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "core/log.hpp"
 #include "core/views.hpp"
 #include "driver/process.hpp"
 #include "expression/indexing.hpp"
@@ -52,7 +53,21 @@ Array Session::give(View view) {
   check_dtype(state_.info, view.dtype());
   if (expression::is_overgrown(view.node)) evaluate(view.node);
   expression::register_as_reader(view.node);
-  return Access::make_array(std::move(view));
+  const bool should_sweep = state_.small_results.note(view.node);
+  Array result = Access::make_array(std::move(view));
+  if (should_sweep) release_dropped_inputs();
+  return result;
+}
+
+void Session::release_dropped_inputs() {
+  for (const NodePtr& result : state_.small_results.take_overdue()) {
+    try {
+      evaluate(result);
+    } catch (const Error& error) {
+      // It has nothing to do with this call. It stays pending, and whoever reads it gets the error.
+      if (core::logging()) core::log(fmt::format("leaving a result pending: {}", error.what()));
+    }
+  }
 }
 
 View Session::allocate(const Shape& shape, DType dtype) {

@@ -59,6 +59,7 @@ class Session {
 
  private:
   void check_writable(const View& target) const;
+  void release_dropped_inputs();
   void run(const expression::Computation& computation);
 
   Context context_;  // First, so that it outlives the lock.

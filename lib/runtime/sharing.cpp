@@ -21,6 +21,7 @@ expression::NodePtr node_for(Session& session, cl_mem memory, DType dtype) {
   driver::OwnedBuffer buffer = context.pool.adopt(memory);
   if (expression::NodePtr known = context.shared_nodes.find(*buffer, dtype)) return known;
   expression::NodePtr node = expression::make_node(session.context(), {.dtype = dtype}).node;
+  node->largest = buffer->bytes / static_cast<int64_t>(size_of(dtype));
   node->buffer = std::move(buffer);
   context.shared_nodes.add(node);
   // Other queues then follow what the caller has put on the default one, and what went to aliases.

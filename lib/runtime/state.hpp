@@ -16,6 +16,7 @@
 #include "profile/library.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/shared_nodes.hpp"
+#include "runtime/small_results.hpp"
 
 namespace tilewright::detail {
 
@@ -69,6 +70,7 @@ struct ContextState {
   /// Whether each probe that has run has passed.
   std::map<std::string, bool> probes;
   runtime::SharedNodes shared_nodes;
+  runtime::SmallResults small_results;
   int64_t launches = 0;
 };
 
