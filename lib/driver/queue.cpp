@@ -1,13 +1,14 @@
 #include "driver/queue.hpp"
 
+#include <chrono>
+#include <utility>
+
 #include <tilewright/error.hpp>
 
 #include "driver/process.hpp"
 
 namespace tilewright::driver {
 namespace {
-
-constexpr int64_t launches_per_milestone = 2048;
 
 /// A driver may keep a command to itself until its queue is flushed, and another queue that waits
 /// for it would then wait for ever.
@@ -45,6 +46,7 @@ void Queue::follow(Queue& other) {
   check(queue_.enqueueBarrierWithWaitList(&done, other.is_held_back() ? &gate_ : nullptr),
         "ordering two queues");
   may_be_gated_ = may_be_gated_ || other.may_be_gated_;
+  if (other.is_shared_) is_shared_ = true;
 }
 
 void Queue::wait_for(const std::vector<Event>& events) {
@@ -69,16 +71,30 @@ void Queue::keep_order() {
   if (out_of_order_) check(queue_.enqueueBarrierWithWaitList(), "ordering commands");
 }
 
-// A host that outruns the device would otherwise fill memory with commands.
-void Queue::limit_backlog() {
-  if (++launches_ % launches_per_milestone != 0 || !is_safe_to_wait_for()) return;
-  if (milestone_() != nullptr) check(milestone_.wait(), "waiting for the device");
-  check(queue_.enqueueMarkerWithWaitList(nullptr, &milestone_), "marking a queue");
+cl_command_queue Queue::share() {
+  is_shared_ = true;
+  return native();
+}
+
+void Queue::limit_backlog(double seconds) {
+  // A caller with the handle may put a few long kernels behind an event that it completes later.
+  // Only their number counts then.
+  const bool counts_time = !is_shared_.load(std::memory_order_relaxed);
+  if (!backlog_.add(counts_time ? seconds : 0) || !is_safe_to_wait_for()) return;
+  cl::Event marker;
+  check(queue_.enqueueMarkerWithWaitList(nullptr, &marker), "marking a queue");
+  check(queue_.flush(), "flushing a queue");
+  const cl::Event earlier = std::exchange(milestone_, marker);
+  if (earlier() == nullptr) return;
+  const auto start = std::chrono::steady_clock::now();
+  check(earlier.wait(), "waiting for the device");
+  const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
+  backlog_.note_wait(counts_time ? waited.count() : 0);
 }
 
 void Queue::launch(const Kernel& kernel, int64_t groups, int64_t group_size,
-                   std::vector<Event>* events) {
-  limit_backlog();
+                   std::vector<Event>* events, double seconds) {
+  limit_backlog(seconds);
   keep_order();
   const size_t global = groups * group_size;
   const size_t local = group_size;

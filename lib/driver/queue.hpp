@@ -1,8 +1,10 @@
 // A command queue that keeps the library's commands in order.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
+#include "driver/backlog.hpp"
 #include "driver/buffer.hpp"
 #include "driver/kernel.hpp"
 #include "driver/opencl.hpp"
@@ -10,7 +12,7 @@
 namespace tilewright::driver {
 
 /// Each command runs after those before it, even on an out-of-order queue, and after other queues'
-/// commands on the buffers it has claimed. Only `finish` is safe from two threads.
+/// commands on the buffers it has claimed. Only `finish` and `share` are safe from two threads.
 class Queue {
  public:
   Queue(const cl::Context& context, const cl::Device& device, bool profiling);
@@ -33,8 +35,9 @@ class Queue {
   bool is_safe_to_wait_for() { return !may_be_gated_ && !is_held_back(); }
 
   /// Appends the kernel's event to `events`, unless that is null. If this throws, the kernel does
-  /// not run.
-  void launch(const Kernel& kernel, int64_t groups, int64_t group_size, std::vector<Event>* events);
+  /// not run. May first wait for earlier kernels, by the `seconds` that each was expected to take.
+  void launch(const Kernel& kernel, int64_t groups, int64_t group_size, std::vector<Event>* events,
+              double seconds = 0);
   /// The host memory must stay valid until the event is complete.
   Event read(Buffer& buffer, int64_t offset, int64_t bytes, void* destination);
   Event write(Buffer& buffer, int64_t offset, int64_t bytes, const void* source);
@@ -42,11 +45,13 @@ class Queue {
 
   void finish() const;
   cl_command_queue native() const { return queue_(); }
+  /// The same, for the caller to use.
+  cl_command_queue share();
 
  private:
   void follow(Queue& other);
   void keep_order();
-  void limit_backlog();
+  void limit_backlog(double seconds);
 
   cl::CommandQueue queue_;
   bool out_of_order_ = false;
@@ -54,7 +59,10 @@ class Queue {
   bool may_be_gated_ = false;
   /// The latest barrier that waits for the caller's events; null once it is known to be passed.
   cl::Event gate_;
-  int64_t launches_ = 0;
+  /// Whether the caller has the handle, or that of a queue that this one has followed.
+  std::atomic<bool> is_shared_ = false;
+  Backlog backlog_;
+  /// The marker that ended the backlog's latest stretch.
   cl::Event milestone_;
 };
 

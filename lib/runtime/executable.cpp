@@ -6,6 +6,7 @@
 #include "codegen/functors.hpp"
 #include "core/log.hpp"
 #include "runtime/choices.hpp"
+#include "runtime/duration.hpp"
 #include "runtime/faults.hpp"
 #include "runtime/probes.hpp"
 #include "runtime/record.hpp"
@@ -87,6 +88,7 @@ void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
                program.index_bytes,
                std::move(compiled)};
       bound.tally = tally_for(bound.step);
+      bound.seconds = expected_seconds(bound.step, site.context.info);
       return;
     } catch (const DeviceError& error) {
       check_functors(site, program.functors);
@@ -142,7 +144,7 @@ void Executable::launch(Site site, const Bound& bound, const expression::Trace& 
       }
       ++position;
     }
-    queue.launch(kernel, launch.groups, launch.group_size, events);
+    queue.launch(kernel, launch.groups, launch.group_size, events, at == 0 ? bound.seconds : 0);
     ++site.context.launches;
     if (core::logging())
       core::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", bound.label));

@@ -46,6 +46,8 @@ class Executable {
     std::vector<std::shared_ptr<driver::Kernel>> kernels{};
     /// Null unless the program is being recorded.
     Tally* tally = nullptr;
+    /// How long it is expected to take.
+    double seconds = 0;
   };
 
   static void bind(Site site, Bound& bound, size_t first_attempt);

@@ -22,7 +22,7 @@ Precision detail::default_precision() {
   }
 }
 
-cl_command_queue Queue::native() const { return state_->commands.native(); }
+cl_command_queue Queue::native() const { return state_->commands.share(); }
 
 void Queue::synchronize() const {
   driver::enter_opencl();

@@ -24,7 +24,14 @@ nb::class_<Type> handle_class(nb::module_& module, const char* name, const char*
   nb::class_<Type> type(module, name, doc);
   type.def_prop_ro("int_ptr", address, "The OpenCL handle.");
   if constexpr (std::equality_comparable<Type>) {
-    type.def("__hash__", address);
+    if constexpr (std::same_as<Type, Queue>) {
+      // Taking a queue's handle would loosen the bound on its backlog.
+      type.def("__hash__", [](const Queue& self) {
+        return reinterpret_cast<std::uintptr_t>(self.context().native());
+      });
+    } else {
+      type.def("__hash__", address);
+    }
     type.def(
         "__eq__", [](const Type& a, const Type& b) { return a == b; }, nb::is_operator());
   }

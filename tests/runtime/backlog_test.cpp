@@ -1,0 +1,100 @@
+// How far the host may run ahead of the device.
+#include "driver/backlog.hpp"
+
+#include <future>
+
+#include "driver/opencl.hpp"
+#include "runtime/duration.hpp"
+#include "tests/support/support.hpp"
+
+namespace tilewright::test {
+namespace {
+
+/// How many launches of this length there are in the next whole stretch.
+int launches_in_a_stretch(driver::Backlog& backlog, double seconds) {
+  while (!backlog.add(seconds)) {
+  }
+  int launches = 1;
+  while (!backlog.add(seconds)) ++launches;
+  return launches;
+}
+
+TEST(Backlog, StretchesShrinkWhileKernelsAreSlowerThanExpected) {
+  driver::Backlog backlog;
+  EXPECT_EQ(launches_in_a_stretch(backlog, 0), 2048);
+  EXPECT_EQ(launches_in_a_stretch(backlog, 60), 1);
+  EXPECT_EQ(launches_in_a_stretch(backlog, 1.0 / 256), 64);
+  backlog.note_wait(4);
+  EXPECT_EQ(launches_in_a_stretch(backlog, 1.0 / 256), 4);
+  backlog.note_wait(0.25);
+  EXPECT_EQ(launches_in_a_stretch(backlog, 1.0 / 256), 4);
+  for (int quick = 0; quick < 10; ++quick) backlog.note_wait(0);
+  EXPECT_EQ(launches_in_a_stretch(backlog, 1.0 / 256), 64);
+}
+
+TEST(Backlog, HundredsOfLargeProductsFitOneStretchOnAFastGpu) {
+  const core::DeviceInfo hopper{
+      .identity{}, .name{}, .driver{}, .compute_units = 132, .has_ptx = true};
+  planner::Step product;
+  product.dtype = bfloat16;
+  product.sizes = {.m = 4096, .n = 4096, .k = 4096};
+  product.factors.resize(2);
+  driver::Backlog backlog;
+  EXPECT_GT(launches_in_a_stretch(backlog, runtime::expected_seconds(product, hopper)), 1000);
+  product.dtype = float32;
+  EXPECT_LT(launches_in_a_stretch(backlog, runtime::expected_seconds(product, hopper)), 200);
+}
+
+/// A statement of which about 50 make a stretch.
+class LongKernels : public testing::Test {
+ protected:
+  static core::DeviceInfo one_slow_unit() {
+    core::DeviceInfo info = device_info();
+    info.compute_units = 1;
+    info.has_ptx = false;
+    return info;
+  }
+
+  /// Holds if `count` statements can be launched while `gate` is shut, and then all run.
+  void launch_behind(const cl::UserEvent& gate, const EnqueueOptions& first) const {
+    auto calls = std::async(std::launch::async, [&] {
+      enqueue(step_, first);
+      for (int done = 1; done < count; ++done) enqueue(step_);
+    });
+    EXPECT_EQ(calls.wait_for(std::chrono::seconds(120)), std::future_status::ready);
+    clSetUserEventStatus(gate(), CL_COMPLETE);
+    calls.get();
+    EXPECT_EQ(total_.item<int>(), count);
+  }
+
+  static constexpr int count = 160;
+  const Context context_ = new_context(one_slow_unit());
+  const Array total_ = upload({0}, {}, float32, context_);
+  const Array row_ = upload(Values(2048, 1), {}, float32, context_);
+  const Statement step_ = assign(total_, total_ + max(broadcast_to(row_, {3000, 2048})));
+};
+
+TEST_F(LongKernels, TheHostWaitsBeforeManyAreQueued) {
+  std::vector<cl::Event> launched;
+  for (int done = 0; done < count; ++done) {
+    launched.emplace_back(enqueue(step_).events.back().native(), true);
+    if (done < 110) continue;
+    ASSERT_EQ(launched[done - 110].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+  }
+  EXPECT_EQ(total_.item<int>(), count);
+}
+
+TEST_F(LongKernels, TheHostDoesNotWaitForAnEventThatItWasGiven) {
+  const cl::UserEvent gate(cl::Context(context_.native(), true));
+  launch_behind(gate, {.wait_for = {Event(gate())}});
+}
+
+TEST_F(LongKernels, TheHostDoesNotWaitForTheCallersOwnBarrier) {
+  const cl::UserEvent gate(cl::Context(context_.native(), true));
+  const std::vector<cl::Event> gates{gate};
+  cl::CommandQueue(context_.queue().native(), true).enqueueBarrierWithWaitList(&gates);
+  launch_behind(gate, {});
+}
+
+}  // namespace
+}  // namespace tilewright::test
