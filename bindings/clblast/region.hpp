@@ -36,6 +36,12 @@ inline constexpr Role batched_a{kInvalidMatrixA, std::nullopt, kInsufficientMemo
 inline constexpr Role batched_b{kInvalidMatrixB, std::nullopt, kInsufficientMemoryB};
 inline constexpr Role x{kInvalidVectorX, kInvalidIncrementX, kInsufficientMemoryX};
 inline constexpr Role y{kInvalidVectorY, kInvalidIncrementY, kInsufficientMemoryY};
+#if CLBLAST_VERSION_MAJOR * 100 + CLBLAST_VERSION_MINOR >= 107
+inline constexpr Role z{kInvalidVectorZ, kInvalidIncrementZ, kInsufficientMemoryZ};
+#else
+/// Before 1.7, CLBlast has no codes for z, and gives those of y.
+inline constexpr Role z = y;
+#endif
 inline constexpr Role scalar{kInvalidVectorScalar, std::nullopt, kInsufficientMemoryScalar};
 }  // namespace role
 

@@ -56,9 +56,8 @@ void had(Call& call, size_t n, double alpha, const Argument& x, const Argument& 
          const Argument& z) {
   const Region left = vector_region(role::x, call.dtype(), x, n);
   const Region right = vector_region(role::y, call.dtype(), y, n);
-  // CLBlast has no codes for z, and gives those of y.
   call.store(
-      {formula::had, vector_region(role::y, call.dtype(), z, n), &left, &right, alpha, beta});
+      {formula::had, vector_region(role::z, call.dtype(), z, n), &left, &right, alpha, beta});
 }
 
 void dot(Call& call, size_t n, const Argument& result, const Argument& x, const Argument& y) {

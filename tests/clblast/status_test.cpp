@@ -161,6 +161,17 @@ TEST(Status, ABufferOneByteShortIsRefusedAndNothingRuns) {
   EXPECT_EQ(event, nullptr);
 }
 
+TEST(Status, HadNamesZAsTheInstalledClblastDoes) {
+  const Matrices x = vector_of(float32, 5);
+  const auto status = [&](cl_mem z, size_t offset, size_t increment) -> int {
+    return CLBlastShad(5, 2, OPERAND(x), OPERAND(x), 2, z, offset, increment, NO_EVENT);
+  };
+  constexpr bool has_own_codes = CLBLAST_VERSION_MAJOR > 1 || CLBLAST_VERSION_MINOR >= 7;
+  EXPECT_EQ(status(nullptr, 0, 1), has_own_codes ? -2038 : -1018);
+  EXPECT_EQ(status(x.buffer(), 0, 0), has_own_codes ? -2037 : -1012);
+  EXPECT_EQ(status(x.buffer(), 1000, 1), has_own_codes ? -2036 : -1007);
+}
+
 TEST(Status, SizesThatOverflowAreRefused) {
   const Matrices x = vector_of(float32, capacity);
   constexpr size_t wraps = size_t{1} << 63;
