@@ -56,22 +56,22 @@ PyObject* apply_unary(Function call, nb::handle x) {
   });
 }
 
-PyObject* apply_binary(Function call, nb::handle a, nb::handle b) {
+PyObject* apply_binary(const char* name, Function call, nb::handle a, nb::handle b) {
   return guarded([&] {
     const Array* beside = first_array({a, b});
     auto left = try_operand(a, beside);
     auto right = try_operand(b, beside);
-    if (!left || !right) return nb::object(nb::not_implemented());
+    if (!left || !right) return helper("operate")(name, a, b);
     return nb::cast(released([&] { return call(std::move(*left), std::move(*right)); }));
   });
 }
 
-PyObject* apply_in_place(Function call, nb::handle self, nb::handle other) {
+PyObject* apply_in_place(const char* name, Function call, nb::handle self, nb::handle other) {
   return guarded([&] {
     const Array& target = self_of(self);
     auto value = take_temporary(other);
     if (!value) value = try_operand(other, &target);
-    if (!value) return nb::object(nb::not_implemented());
+    if (!value) return helper("operate_in_place")(name, self, other);
     released([&] { call.update(target, std::move(*value)); });
     return nb::borrow(self);
   });
@@ -83,11 +83,11 @@ PyObject* unary(PyObject* x) {
 }
 template <Name name>
 PyObject* binary(PyObject* a, PyObject* b) {
-  return apply_binary(function<name>(), a, b);
+  return apply_binary(name.text, function<name>(), a, b);
 }
 template <Name name>
 PyObject* in_place(PyObject* self, PyObject* other) {
-  return apply_in_place(function<name>(), self, other);
+  return apply_in_place(name.text, function<name>(), self, other);
 }
 template <binaryfunc call>
 PyObject* without_modulus(PyObject* a, PyObject* b, PyObject* modulus) {
@@ -101,8 +101,14 @@ PyObject* compare(PyObject* a, PyObject* b, int relation) {
   return calls.at(relation)(a, b);
 }
 
+bool is_foreign(nb::handle object) {
+  return as_array(object) == nullptr && nb::cast<bool>(helper("is_foreign")(object));
+}
+
 PyObject* matrix_multiply(PyObject* a, PyObject* b) {
   return guarded([&] {
+    if (is_foreign(a) || is_foreign(b))
+      return helper("operate")("matmul", nb::handle(a), nb::handle(b));
     const Array* beside = first_array({a, b});
     Array left = to_array(a, beside);
     Array right = to_array(b, beside);
@@ -113,6 +119,8 @@ PyObject* matrix_multiply(PyObject* a, PyObject* b) {
 PyObject* matrix_multiply_in_place(PyObject* self, PyObject* other) {
   return guarded([&] {
     const Array& target = self_of(self);
+    if (is_foreign(other))
+      return helper("operate_in_place")("matmul", nb::handle(self), nb::handle(other));
     Array right = to_array(other, &target);
     released([&] {
       Array product = matmul(target, std::move(right));

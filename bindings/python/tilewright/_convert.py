@@ -11,7 +11,10 @@ import numpy as np
 from ._core import Array, where
 from ._dtypes import DType
 from ._dtypes import as_dtype as as_dtype
-from ._host import array, asarray
+from ._foreign import is_foreign as is_foreign
+from ._foreign import operate as operate
+from ._foreign import operate_in_place as operate_in_place
+from ._host import array, asarray, refuse_masked
 from ._proxy import resolve
 
 # A Python number, with its dtype if it is strong.
@@ -22,6 +25,7 @@ def scalar(obj: Any) -> Number:
     """A number that is not exactly one of Python's."""
     obj = resolve(obj)
     if isinstance(obj, (np.generic, np.ndarray, Array)) and obj.ndim == 0:
+        refuse_masked(obj)
         dtype = as_dtype(obj.dtype)
         return (float(obj) if dtype.kind == "f" else obj.item()), dtype
     if isinstance(obj, numbers.Integral):
@@ -45,12 +49,10 @@ def array_beside(obj: Any, beside: Array | None) -> Array:
 
 def operand(obj: Any, beside: Array | None) -> Array | Number | None:
     """An operator's other operand; None for a type that may know better what to do."""
+    if is_foreign(obj):
+        return None
     obj = resolve(obj, beside)
-    if _is_number(obj):
-        return scalar(obj)
-    if isinstance(obj, (Array, np.ndarray, list, tuple, range)):
-        return array_beside(obj, beside)
-    return None
+    return scalar(obj) if _is_number(obj) else array_beside(obj, beside)
 
 
 def stored(obj: Any, target: Array) -> Array | Number:

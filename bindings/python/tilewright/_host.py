@@ -27,6 +27,7 @@ def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = No
     if wanted is DType.bfloat16 and numpy_dtype(wanted) is None:
         return array(obj, DType.float32, context).astype(wanted).copy()
 
+    refuse_masked(obj)
     if wanted is None:
         obj, wanted = _with_natural_dtype(obj)
     host = np.asarray(obj, dtype=wanted.dtype, order="C")
@@ -44,6 +45,21 @@ def asarray(obj: Any, dtype: DTypeLike | None = None, context: Context | None = 
     if isinstance(obj, Array) and context in (None, obj.context):
         return obj if dtype is None or obj.dtype is as_dtype(dtype) else obj.astype(dtype)
     return array(obj, dtype, context)
+
+
+def is_masked_array(obj: Any) -> bool:
+    # In this order, since naming np.ma imports it.
+    is_subclass = isinstance(obj, np.ndarray) and type(obj) is not np.ndarray
+    return is_subclass and isinstance(obj, np.ma.MaskedArray)
+
+
+def refuse_masked(obj: Any) -> None:
+    """A masked array stands for its data only while it hides none of them."""
+    if is_masked_array(obj) and obj.mask.any():
+        raise TypeError(
+            "an array on a device has no mask, and this one has masked elements; "
+            "pass its .filled(value) or its .data"
+        )
 
 
 def to_numpy(source: Array) -> npt.NDArray[Any]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy.typing as npt
 
-from . import _host, _printing, _ufuncs
+from . import _foreign, _host, _printing, _ufuncs
 from ._core import Array, empty
 from ._dtypes import as_dtype
 
@@ -118,7 +118,11 @@ def _contains(self: Array, value: Any) -> bool:
 
 
 @_method("__divmod__")
-def _divmod(self: Array, other: Any) -> tuple[Array, Array]:
+def _divmod(self: Array, other: Any) -> Any:
+    if _foreign.is_foreign(other):
+        result = _foreign.operate("divmod", self, other)
+        if result is not NotImplemented:
+            return result
     return self // other, self % other
 
 

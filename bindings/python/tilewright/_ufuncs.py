@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._core import Array
+from ._foreign import handles_ufuncs
 
 # Some ufuncs go by two names, so they are looked up as objects.
 _COUNTERPARTS = {
@@ -19,7 +20,14 @@ _COUNTERPARTS = {
 
 def apply_ufunc(_: Array, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
     """What has no counterpart here is computed by NumPy, on copies."""
-    if method == "__call__" and not options and ufunc in _COUNTERPARTS:
+    others = [each for each in (*inputs, *options.get("out", ())) if handles_ufuncs(each)]
+    # Returning NotImplemented would end in TypeError with a type that knows only NumPy's arrays, as
+    # pandas' do. If it declines ours here, it gets the copies below.
+    for other in others:
+        result = other.__array_ufunc__(ufunc, method, *inputs, **options)
+        if result is not NotImplemented:
+            return result
+    if method == "__call__" and not others and not options and ufunc in _COUNTERPARTS:
         return _COUNTERPARTS[ufunc](*inputs)
     if method == "at" and isinstance(inputs[0], Array):
         return NotImplemented
