@@ -49,16 +49,20 @@ void Queue::follow(Queue& other) {
   if (other.is_shared_) is_shared_ = true;
 }
 
-void Queue::wait_for(const std::vector<Event>& events) {
-  if (events.empty()) return;
+void Queue::wait_for(const std::vector<Event>& events, bool are_a_gate) {
   std::vector<cl::Event> handles;
   handles.reserve(events.size());
   for (const Event& event : events) submit(handles.emplace_back(event.native(), true));
-  const cl_int status = queue_.enqueueBarrierWithWaitList(&handles, &gate_);
+  const cl_int status = queue_.enqueueBarrierWithWaitList(&handles, are_a_gate ? &gate_ : nullptr);
   if (status == CL_INVALID_CONTEXT)
     throw ValueError("wait_for: an event belongs to another context");
   check(status, "waiting for events");
-  submit(gate_);  // Else `is_held_back` might never see it passed.
+  if (are_a_gate) submit(gate_);  // Else `is_held_back` might never see it passed.
+}
+
+bool Queue::will_complete(const Event& event) {
+  return !is_shared_ && is_safe_to_wait_for() &&
+         query<CL_EVENT_COMMAND_QUEUE>(cl::Event(event.native(), true)) == queue_;
 }
 
 bool Queue::is_held_back() {

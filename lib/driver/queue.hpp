@@ -27,9 +27,12 @@ class Queue {
     if (buffer.last_queue != this && buffer.last_queue != nullptr) follow(*buffer.last_queue);
     buffer.last_queue = this;
   }
-  /// Holds later commands back until these events are complete.
-  void wait_for(const std::vector<Event>& events);
-  /// Whether it still waits for such events, which only the caller may be able to complete.
+  /// Holds later commands back until these events are complete. They are a gate unless they are
+  /// sure to complete with no help from the caller.
+  void wait_for(const std::vector<Event>& events, bool are_a_gate);
+  /// Whether the event is that of one of its commands, and is sure to complete in that way.
+  bool will_complete(const Event& event);
+  /// Whether it still waits at a gate, which only the caller may be able to open.
   bool is_held_back();
   /// Whether its commands are sure to end with no help from the caller.
   bool is_safe_to_wait_for() { return !may_be_gated_ && !is_held_back(); }

@@ -1,5 +1,7 @@
 #include "runtime/execution.hpp"
 
+#include <algorithm>
+
 #include <tilewright/creation.hpp>
 
 #include "runtime/choices.hpp"
@@ -12,6 +14,19 @@ using detail::Access;
 using expression::snapshot_of;
 using runtime::Session;
 using runtime::View;
+
+namespace {
+
+void wait_for(runtime::Site site, const std::vector<Event>& events) {
+  const auto will_complete = [&](const Event& event) {
+    return std::ranges::any_of(site.context.queues, [&](const auto& queue) {
+      return queue->commands.will_complete(event);
+    });
+  };
+  site.queue.commands.wait_for(events, !std::ranges::all_of(events, will_complete));
+}
+
+}  // namespace
 
 struct detail::StatementState {
   Array target;
@@ -35,7 +50,7 @@ Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
   Enqueued enqueued{target, {}};
   Session session(target.context(), "enqueue", options.queue);
   session.prepare_to_write(session.look(target));
-  session.site().queue.commands.wait_for(options.wait_for);
+  if (!options.wait_for.empty()) wait_for(session.site(), options.wait_for);
   if (target.size() > 0)
     session.executable(snapshot).run(session.site(), snapshot, &enqueued.events);
   return enqueued;

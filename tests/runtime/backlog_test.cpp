@@ -75,13 +75,25 @@ class LongKernels : public testing::Test {
 };
 
 TEST_F(LongKernels, TheHostWaitsBeforeManyAreQueued) {
-  std::vector<cl::Event> launched;
-  for (int done = 0; done < count; ++done) {
-    launched.emplace_back(enqueue(step_).events.back().native(), true);
-    if (done < 110) continue;
-    ASSERT_EQ(launched[done - 110].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+  for (const bool are_chained : {false, true}) {
+    std::vector<cl::Event> launched;
+    EnqueueOptions options;
+    for (int done = 0; done < count; ++done) {
+      const std::vector<Event> events = enqueue(step_, options).events;
+      if (are_chained) options.wait_for = events;
+      launched.emplace_back(events.back().native(), true);
+      if (done < 110) continue;
+      ASSERT_EQ(launched[done - 110].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+    }
   }
-  EXPECT_EQ(total_.item<int>(), count);
+  EXPECT_EQ(total_.item<int>(), 2 * count);
+}
+
+TEST_F(LongKernels, TheHostDoesNotWaitForAKernelThatIsHeldBack) {
+  const cl::UserEvent gate(cl::Context(context_.native(), true));
+  const Enqueued held = enqueue(counting({3}, context_) + 1,
+                                {.queue = context_.add_queue(), .wait_for = {Event(gate())}});
+  launch_behind(gate, {.wait_for = held.events});
 }
 
 TEST_F(LongKernels, TheHostDoesNotWaitForAnEventThatItWasGiven) {
