@@ -34,8 +34,8 @@ TEST_F(SmallResults, LetTheirInputsGo) {
       [](const Array& x) { return sum(x); }, [](const Array& x) { return x[0] * 1; },
       [&](const Array& x) { return dot(x, weights) + 0; }};
   for (const auto& summary : summaries) {
-    std::vector<Array> kept;
-    for (int at = 0; at < batches; ++at) kept.push_back(summary(batch(at)));
+    std::vector<Array> kept(batches);
+    for (int at = 0; at < batches; ++at) kept[at] = summary(batch(at));
     EXPECT_LT(most_batches_, 48);
     EXPECT_TRUE(kept[batches - 16].is_pending());
     for (int at = 0; at < batches; ++at) ASSERT_EQ(kept[at].item<int>(), at);
@@ -67,8 +67,8 @@ TEST_F(SmallResults, StayPendingWhileTheyCostLittle) {
 TEST_F(SmallResults, ThatCannotBeComputedFailOnlyTheirReader) {
   const Functor broken({}, {"x"}, "return undeclared;");
   const Array bad = sum(transformed(batch(0), float32, broken).array());
-  std::vector<Array> kept;
-  for (int at = 0; at < batches; ++at) kept.push_back(sum(batch(at)));
+  std::vector<Array> kept(batches);
+  for (int at = 0; at < batches; ++at) kept[at] = sum(batch(at));
   EXPECT_LT(most_batches_, 48);
   EXPECT_TRUE(bad.is_pending());
   EXPECT_ERROR(ValueError, bad.item(), "undeclared");
