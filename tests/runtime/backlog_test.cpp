@@ -33,8 +33,9 @@ TEST(Backlog, StretchesShrinkWhileKernelsAreSlowerThanExpected) {
 }
 
 TEST(Backlog, HundredsOfLargeProductsFitOneStretchOnAFastGpu) {
-  const core::DeviceInfo hopper{
-      .identity{}, .name{}, .driver{}, .compute_units = 132, .has_ptx = true};
+  core::DeviceInfo hopper;
+  hopper.compute_units = 132;
+  hopper.has_ptx = true;
   planner::Step product;
   product.dtype = bfloat16;
   product.sizes = {.m = 4096, .n = 4096, .k = 4096};
