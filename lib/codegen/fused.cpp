@@ -30,6 +30,7 @@ class Generator {
     code += output_function();
     if (style_.factor_bytes > 0) code += result_macros();
     if (step_.reduction) code += step_.scan == Scan::none ? reduction_macros() : scan_macros();
+    if (step_.reduction) code += value_macros();
     const bool wide = style_.for_cpu || needs_wide_index(step_);
     // The types are macros so that a vector's name can be pasted from them.
     const std::string source = fmt::format(
@@ -222,6 +223,13 @@ class Generator {
         "{}  {} stored[WIDTH];\n  ENCODE_{}(WIDTH, stored, {});\n{}}}\n\n",
         body, stored_type(dtype), encoding(dtype), pack_of(step_.output.size() - 1),
         addressing_.store(step_.target, "stored"));
+  }
+
+  std::string value_macros() const {
+    const DType dtype = step_.value_dtype;
+    return fmt::format("#define ADDS_FLOATS {:d}\n#define VALUE_BYTES {}\n",
+                       !step_.function && step_.reduction->fold == Op::add && is_floating(dtype),
+                       size_of(expression::working_dtype(dtype)));
   }
 
   std::string reduction_macros() {

@@ -11,6 +11,8 @@
 //   FOLD(a, b), FIRST_RESULT, TOTALS_ONLY                 a scan's operator, which needs
 //                                                         PARAMETERS; its start, if it is
 //                                                         exclusive; whether just the end is wanted
+//   ADDS_FLOATS, VALUE_BYTES                              for both: whether FOLD is the built-in
+//                                                         sum of floats; the size of value_t
 //   factor_t, DECODE_FACTOR, A_*, B_*                     a product's operands (see addressing.cpp)
 //   RESULT_IS_ROUNDED, RESULT_IS_BARE, TARGET_*           with Style::factor_bytes: whether
 //                                                         `output` begins by rounding to the

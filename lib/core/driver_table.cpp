@@ -29,6 +29,8 @@ bool nvidia(const DeviceReport& report) {
   return report.platform == "NVIDIA CUDA" && report.nvidia_architecture > 0;
 }
 
+bool rusticl(const DeviceReport& report) { return report.platform == "rusticl"; }
+
 bool pocl(const DeviceReport& report) { return report.is_pocl(); }
 bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
 
@@ -60,6 +62,9 @@ constexpr auto table = std::to_array<Row>({
     {"huge_angle_spoils_lanes", Quirk::huge_angle_spoils_lanes, pocl_cpu,
      "If one lane of a float vector is huge, PoCL's sin, cos and tan reduce all lanes by a method "
      "that is wrong for small angles. Such a vector is done again lane by lane."},
+    {"miscopies_structs", Quirk::miscopies_structs, rusticl,
+     "Rusticl loses fields when it copies a struct that has padding, or that starts with a char. "
+     "Structs that kernels pass by value get two fields of eight bytes each."},
 });
 
 bool has(const DeviceInfo& device, const Row& row) {

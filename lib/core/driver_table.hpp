@@ -17,6 +17,7 @@ enum class Quirk {
   miscompiles_conditional_barriers,
   compiles_again_for_binary,
   huge_angle_spoils_lanes,
+  miscopies_structs,
 };
 
 std::string_view name_of(Quirk quirk);

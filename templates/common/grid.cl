@@ -13,6 +13,21 @@
 #define TILE_N (GROUP_N * ITEM_N * WIDTH)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
+// The fields of a struct that is passed by value: `value`, and an integer.
+#if MISCOPIES_STRUCTS && VALUE_BYTES < 8
+#define VALUE_AND(type, name) \
+  long name;                  \
+  value_t value, filler[8 / VALUE_BYTES - 1]
+#elif MISCOPIES_STRUCTS
+#define VALUE_AND(type, name) \
+  long name;                  \
+  value_t value
+#else
+#define VALUE_AND(type, name) \
+  value_t value;              \
+  type name
+#endif
+
 INLINE int item_row(void) { return GROUP_M == 1 ? 0 : (uint)get_local_id(0) / GROUP_N; }
 INLINE int item_column(void) { return (uint)get_local_id(0) % GROUP_N; }
 

@@ -25,18 +25,21 @@ INLINE int result_in_tile(int i) {
 
 INLINE void gather(PARAMETERS, index_t m, index_t n, index_t first_column, index_t way,
                    index_t ways, partial_t* partials) {
-  EACH(i, RESULTS) partials[i] = nothing();
+  partial_t settled[RESULTS];
+  EACH(i, RESULTS) partials[i] = settled[i] = nothing();
 #define ROW(i) (row + (i)*GROUP_M)
   index_t row = way * TILE_M + item_row();
   if (COLUMN(ITEM_N - 1) + WIDTH <= n) {
-    ROLLED for (; ROW(ITEM_M - 1) < m; row += ways * TILE_M) {
+    ROLLED for (uint turns = 1; ROW(ITEM_M - 1) < m; row += ways * TILE_M, ++turns) {
       EACH(i, ITEM_M)
         EACH(j, ITEM_N)
           take_down_columns(ARGUMENTS, ROW(i), COLUMN(j), WIDTH, partials + j * WIDTH);
+      if (is_time_to_settle(turns, 16))
+        EACH(i, RESULTS) settle(settled + i, partials + i);
     }
   }
   // The last rows, or all of them at the right edge.
-  ROLLED for (; row < m && COLUMN(0) < n; row += ways * TILE_M) {
+  ROLLED for (uint turns = 1; row < m && COLUMN(0) < n; row += ways * TILE_M, ++turns) {
     EACH(i, ITEM_M)
       EACH(j, ITEM_N) {
         if (ROW(i) < m && COLUMN(j) < n) {
@@ -44,7 +47,10 @@ INLINE void gather(PARAMETERS, index_t m, index_t n, index_t first_column, index
                             partials + j * WIDTH);
         }
       }
+    if (is_time_to_settle(turns, 16))
+      EACH(i, RESULTS) settle(settled + i, partials + i);
   }
+  EACH(i, RESULTS) partials[i] = WHOLE(settled[i], partials[i]);
 }
 
 INLINE void emit(PARAMETERS, index_t n, index_t first_column, const partial_t* partials) {

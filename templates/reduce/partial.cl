@@ -1,15 +1,18 @@
 // A partial result of a reduction: a value and, for argmin and argmax, where it was found.
 // `merge` is associative and commutative, but for rounding.
 
+#include "common/kahan.cl"
+
 #if FINDS_POSITION
 
 typedef struct {
-  value_t value;
-  index_t position;
+  VALUE_AND(index_t, position);
 } partial_t;
 
 INLINE partial_t found(value_t value, index_t position) {
-  const partial_t partial = {value, position};
+  partial_t partial;
+  partial.value = value;
+  partial.position = position;
   return partial;
 }
 

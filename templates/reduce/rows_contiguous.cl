@@ -13,7 +13,7 @@
 #define WAY index_n
 #define WAYS CEIL_DIV(n, chunk_n)
 
-// Summing in stretches keeps the rounding error of a long row near that of a pairwise sum.
+// The columns after which a sum is settled (common/kahan.cl).
 #define STRETCH (256 * ITEM_N * WIDTH)
 
 INLINE void merge_stretch(PARAMETERS, const index_t* rows, index_t column, index_t end,
@@ -47,19 +47,21 @@ INLINE void merge_stretch(PARAMETERS, const index_t* rows, index_t column, index
 INLINE void reduce_chunk(PARAMETERS, Chunk chunk, global partial_t* saved) {
   for (index_t band = chunk.row; band < chunk.row_end; band += ITEM_M) {
     index_t rows[ITEM_M];
-    partial_t totals[ITEM_M];
+    partial_t totals[ITEM_M], settled[ITEM_M];
     EACH(i, ITEM_M) {
       rows[i] = MIN(band + i, chunk.row_end - 1);
-      totals[i] = nothing();
+      totals[i] = settled[i] = nothing();
     }
     for (index_t column = chunk.column; column < chunk.column_end; column += STRETCH) {
+      if (column > chunk.column)
+        EACH(i, ITEM_M) settle(settled + i, totals + i);
       merge_stretch(ARGUMENTS, rows, column, MIN(column + STRETCH, chunk.column_end), totals);
     }
     ROLLED for (int i = 0; i < ITEM_M && band + i < chunk.row_end; ++i) {
       if (saved) {
-        saved[band + i] = totals[i];
+        saved[band + i] = WHOLE(settled[i], totals[i]);
       } else {
-        emit_row(ARGUMENTS, band + i, totals[i]);
+        emit_row(ARGUMENTS, band + i, WHOLE(settled[i], totals[i]));
       }
     }
   }
@@ -68,9 +70,12 @@ INLINE void reduce_chunk(PARAMETERS, Chunk chunk, global partial_t* saved) {
 INLINE void combine_chunk(PARAMETERS, Chunk chunk, global const partial_t* workspace, index_t m,
                           index_t ways) {
   for (index_t row = chunk.row; row < chunk.row_end; ++row) {
-    partial_t total = nothing();
-    for (index_t way = 0; way < ways; ++way) total = merge(total, workspace[way * m + row]);
-    emit_row(ARGUMENTS, row, total);
+    partial_t total = nothing(), settled = nothing();
+    for (index_t way = 0; way < ways; ++way) {
+      total = merge(total, workspace[way * m + row]);
+      if (is_time_to_settle(way + 1, 32)) settle(&settled, &total);
+    }
+    emit_row(ARGUMENTS, row, WHOLE(settled, total));
   }
 }
 

@@ -32,14 +32,29 @@ INLINE void merge_team(partial_t* partials, local partial_t* shared) {
 #endif
 }
 
-// `saved` holds a tile's results from each way, one way after another.
-INLINE void gather_saved(global const partial_t* saved, index_t ways, partial_t* partials) {
-  EACH(i, RESULTS) partials[i] = nothing();
+// Merges the item's share of the ways from `first` to `end`. `saved` holds a tile's results from
+// each way, one way after another.
+INLINE void take_saved(global const partial_t* saved, index_t first, index_t end,
+                       partial_t* partials) {
 #pragma unroll 4
-  for (index_t way = place_in_team(); way < ways; way += TEAM_SIZE) {
+  for (index_t way = first + place_in_team(); way < end; way += TEAM_SIZE) {
     EACH(i, RESULTS)
       partials[i] = merge(partials[i], saved[way * TILE_RESULTS + result_in_tile(i)]);
   }
+}
+
+INLINE void gather_saved(global const partial_t* saved, index_t ways, partial_t* partials) {
+  partial_t settled[RESULTS];
+  EACH(i, RESULTS) partials[i] = settled[i] = nothing();
+  // In stretches, since settling between the loads would keep them from being in flight together.
+  index_t first = 0;
+  do {
+    const index_t end = ADDS_FLOATS ? MIN(first + 64 * TEAM_SIZE, ways) : ways;
+    take_saved(saved, first, end, partials);
+    EACH(i, RESULTS) settle(settled + i, partials + i);
+    first = end;
+  } while (first < ways);
+  EACH(i, RESULTS) partials[i] = WHOLE(settled[i], partials[i]);
 }
 
 KERNEL reduce(KERNEL_PARAMETERS, global partial_t* workspace, global uint* counters, index_t m,

@@ -11,6 +11,8 @@
 #include "scan/sum.cl"
 
 #define BLOCK (ITEM_N * WIDTH)
+// The additions after which a sum is settled (common/kahan.cl).
+#define PERIOD 128
 
 // Adds neighbours in pairs, round after round. That keeps their order, and suits vector units.
 INLINE value_t total_of_block(PARAMETERS, index_t row, index_t column) {
@@ -34,14 +36,21 @@ INLINE value_t total_of_block(PARAMETERS, index_t row, index_t column) {
 // fetches ahead in all of them while it adds.
 INLINE Sum add_streams(PARAMETERS, index_t row, index_t column, index_t length, Sum sum) {
   Sum totals[STREAMS];
-  EACH(i, STREAMS) totals[i] = empty_sum();
+  value_t settled[STREAMS];
+  EACH(i, STREAMS) {
+    totals[i] = empty_sum();
+    settled[i] = NOTHING_SETTLED;
+  }
+  uint turns = 0;
   ROLLED for (index_t at = column; at < column + length; at += BLOCK) {
     ROLLED for (int i = 0; i < STREAMS; ++i) {
       const value_t next = total_of_block(ARGUMENTS, row, at + i * length);
       totals[i] = sum_if(true, add(ARGUMENTS, totals[i], next));
     }
+    if (is_time_to_settle(++turns, PERIOD))
+      EACH(i, STREAMS) settle(settled + i, &totals[i].value);
   }
-  EACH(i, STREAMS) sum = join(ARGUMENTS, sum, totals[i]);
+  EACH(i, STREAMS) sum = join(ARGUMENTS, sum, with_settled(settled[i], totals[i]));
   return sum;
 }
 
@@ -54,8 +63,10 @@ INLINE Sum add_stretch(PARAMETERS, index_t row, index_t column, index_t end, Sum
   sum = add_streams(ARGUMENTS, row, column, length, sum);
   column += STREAMS * length;
 #endif
-  ROLLED for (; column + BLOCK <= end; column += BLOCK) {
+  value_t settled = NOTHING_SETTLED;
+  ROLLED for (uint turns = 1; column + BLOCK <= end; column += BLOCK, ++turns) {
     sum = sum_if(true, add(ARGUMENTS, sum, total_of_block(ARGUMENTS, row, column)));
+    if (is_time_to_settle(turns, PERIOD)) settle(&settled, &sum.value);
   }
   ROLLED for (; column < end; column += WIDTH) {
     value_t pack[WIDTH];
@@ -63,32 +74,36 @@ INLINE Sum add_stretch(PARAMETERS, index_t row, index_t column, index_t end, Sum
     scan_pack(ARGUMENTS, lanes_before(end, column), pack);
     sum = sum_if(true, add(ARGUMENTS, sum, pack[WIDTH - 1]));
   }
-  return sum;
+  return with_settled(settled, sum);
 }
 
 // The same, and stores the results. Packs are scanned by themselves, so that only one addition
-// for each has to wait for the one before.
-INLINE Sum scan_packs(PARAMETERS, index_t row, index_t column, int packs, int lanes, Sum sum) {
+// for each has to wait for the one before. The results include `settled`; the sum does not.
+INLINE Sum scan_packs(PARAMETERS, index_t row, index_t column, int packs, int lanes,
+                      value_t settled, Sum sum) {
   value_t values[ITEM_N][WIDTH];
   EACH(j, ITEM_N)
     if (j < packs) input(ARGUMENTS, row, column + j * WIDTH, lanes, values[j]);
   EACH(j, ITEM_N) {
     if (j >= packs) continue;
     scan_pack(ARGUMENTS, lanes, values[j]);
-    emit_pack(ARGUMENTS, row, column + j * WIDTH, lanes, sum, values[j]);
+    emit_pack(ARGUMENTS, row, column + j * WIDTH, lanes, with_settled(settled, sum), values[j]);
     sum = sum_if(true, add(ARGUMENTS, sum, values[j][WIDTH - 1]));
   }
   return sum;
 }
 
 INLINE void scan_stretch(PARAMETERS, index_t row, index_t column, index_t end, Sum sum) {
+  value_t settled = NOTHING_SETTLED;
   ROLLED for (; column < end; column += WIDTH) {
     if (sum.exists) {
-      ROLLED for (; column + BLOCK <= end; column += BLOCK) {
-        sum = scan_packs(ARGUMENTS, row, column, ITEM_N, WIDTH, sum_if(true, sum.value));
+      ROLLED for (uint turns = 1; column + BLOCK <= end; column += BLOCK, ++turns) {
+        sum = scan_packs(ARGUMENTS, row, column, ITEM_N, WIDTH, settled, sum_if(true, sum.value));
+        if (is_time_to_settle(turns, PERIOD / ITEM_N)) settle(&settled, &sum.value);
       }
     }
-    if (column < end) sum = scan_packs(ARGUMENTS, row, column, 1, lanes_before(end, column), sum);
+    if (column < end)
+      sum = scan_packs(ARGUMENTS, row, column, 1, lanes_before(end, column), settled, sum);
   }
 }
 
@@ -112,9 +127,12 @@ KERNEL scan(KERNEL_PARAMETERS, global const value_t* workspace, index_t m, index
     const index_t row = task % m;
     const index_t earlier = TOTALS_ONLY ? pieces : task / m * pieces;
     Sum sum = opening(ARGUMENTS);
+    value_t settled = NOTHING_SETTLED;
     ROLLED for (index_t piece = 0; piece < earlier; ++piece) {
       sum = sum_if(true, add(ARGUMENTS, sum, workspace[piece * m + row]));
+      if (is_time_to_settle(piece + 1, 32)) settle(&settled, &sum.value);
     }
+    sum = with_settled(settled, sum);
     const index_t start = earlier * piece_length;
 #if TOTALS_ONLY
     emit_total(ARGUMENTS, row, add_stretch(ARGUMENTS, row, start, n, sum));
@@ -133,12 +151,17 @@ KERNEL scan_bands(KERNEL_PARAMETERS, index_t m, index_t n, index_t tasks, index_
   EACH_TASK(task) {
     const index_t first = task * band;
     const index_t rows = MIN(band, m - first);
-    value_t sums[MAX_BAND];
-    for (index_t i = 0; i < rows; ++i)
-      sums[i] = scan_packs(ARGUMENTS, first + i, 0, 1, 1, opening(ARGUMENTS)).value;
+    value_t sums[MAX_BAND], settled[MAX_BAND];
+    for (index_t i = 0; i < rows; ++i) {
+      settled[i] = NOTHING_SETTLED;
+      sums[i] = scan_packs(ARGUMENTS, first + i, 0, 1, 1, settled[i], opening(ARGUMENTS)).value;
+    }
     for (index_t column = 1; column < n; ++column) {
       for (index_t i = 0; i < rows; ++i)
-        sums[i] = scan_packs(ARGUMENTS, first + i, column, 1, 1, sum_if(true, sums[i])).value;
+        sums[i] =
+            scan_packs(ARGUMENTS, first + i, column, 1, 1, settled[i], sum_if(true, sums[i])).value;
+      if (is_time_to_settle(column, PERIOD))
+        for (index_t i = 0; i < rows; ++i) settle(settled + i, sums + i);
     }
   }
 }

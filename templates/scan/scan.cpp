@@ -98,7 +98,8 @@ Variant strided() {
 Schedule schedule_chained(const Setting& s) {
   const auto [m, n, k, batch] = s.problem.sizes;
   const int64_t tiles = ceil_div(n, tile_length(s));
-  const int64_t words = tiles > 1 ? 1 + m * tiles * ceil_div(s.problem.value_bytes, 4) : 0;
+  const int64_t posts = m * tiles + ceil_div(m * tiles, s["window"]);
+  const int64_t words = tiles > 1 ? 1 + posts * ceil_div(s.problem.value_bytes, 4) : 0;
   Schedule schedule{{}, 8 * words, effort(s, tiles, 1)};
   if (words > 0) {
     schedule.launches.push_back(with_workspace(

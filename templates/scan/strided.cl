@@ -13,14 +13,16 @@
 // `sum`, followed by the row's elements from `column` to `end`. With `emits`, stores their results.
 INLINE Sum run_way(PARAMETERS, local value_t* tree, index_t row, index_t column, index_t end,
                    Sum sum, bool emits) {
+  value_t settled = NOTHING_SETTLED;
   ROLLED for (; column < end; column += TILE_N) {
     Tile tile;
     const Sum total = open_tile(ARGUMENTS, &tile, tree, row, column, end);
-    if (emits) emit_tile(ARGUMENTS, &tile, tree, sum);
+    if (emits) emit_tile(ARGUMENTS, &tile, tree, with_settled(settled, sum));
     sum = join(ARGUMENTS, sum, total);
+    settle(&settled, &sum.value);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  return sum;
+  return with_settled(settled, sum);
 }
 
 // The sum of at most TILE_PACKS saved totals.

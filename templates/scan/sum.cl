@@ -4,14 +4,16 @@
 // everywhere, a sum may be empty, and FOLD never sees anything but elements and their sums.
 
 #include "common/grid.cl"
+#include "common/kahan.cl"
 
 typedef struct {
-  value_t value;
-  int exists;
+  VALUE_AND(int, exists);
 } Sum;
 
 INLINE Sum sum_if(bool exists, value_t value) {
-  const Sum sum = {value, exists};
+  Sum sum;
+  sum.value = value;
+  sum.exists = exists;
   return sum;
 }
 
@@ -24,6 +26,13 @@ INLINE value_t add(PARAMETERS, Sum sum, value_t next) {
 INLINE Sum join(PARAMETERS, Sum a, Sum b) {
   // Field by field, since NVIDIA's compiler would choose between structs in memory.
   return sum_if(a.exists | b.exists, b.exists ? add(ARGUMENTS, a, b.value) : a.value);
+}
+
+// What a settled sum (common/kahan.cl) starts from. Adding +0 would turn a sum of -0 into +0.
+#define NOTHING_SETTLED (-(value_t)0)
+
+INLINE Sum with_settled(value_t settled, Sum recent) {
+  return sum_if(recent.exists, WHOLE(settled, recent.value));
 }
 
 // What comes before a row's first element.

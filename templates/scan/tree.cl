@@ -10,11 +10,10 @@
 #define RADIX 16
 #define MAX_LEVELS 4
 
-// PoCL takes long to compile each barrier.
-#if IS_CPU
-#define ROLLED_ON_CPU ROLLED
+#if SLOW_TO_COMPILE_BARRIERS
+#define AROUND_BARRIER ROLLED
 #else
-#define ROLLED_ON_CPU _Pragma("unroll")
+#define AROUND_BARRIER _Pragma("unroll")
 #endif
 
 // A gap after each run puts the starts of runs in different banks.
@@ -53,7 +52,7 @@ INLINE void scan_level(PARAMETERS, local value_t* tree, int capacity, int count,
 // Returns the sum of all leaves. The whole group must call it; the tree is in use until the next
 // barrier.
 INLINE Sum scan_tree(PARAMETERS, local value_t* tree, int capacity, int count) {
-  ROLLED_ON_CPU for (int level = 0; level < LEVELS(capacity); ++level) {
+  AROUND_BARRIER for (int level = 0; level < LEVELS(capacity); ++level) {
     barrier(CLK_LOCAL_MEM_FENCE);
     scan_level(ARGUMENTS, tree, capacity, count, level);
   }

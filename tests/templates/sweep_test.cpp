@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "templates/candidate.hpp"
+#include "tests/templates/long_sum.hpp"
 #include "tests/templates/trial.hpp"
 
 namespace tilewright::test {
@@ -206,6 +207,7 @@ using Variants = Sweep;
 using Templates = Sweep;
 using Products = Sweep;
 using Reductions = Sweep;
+using Sums = Sweep;
 
 TEST_P(Variants, SampledCandidatesAreRight) {
   const size_t samples = uses_matrix_units() ? 12 : !compiles_slowly() ? 6 : is_gemm_ ? 2 : 3;
@@ -324,6 +326,27 @@ TEST_P(Reductions, SplitsAreRightHoweverTheyEnd) {
   }
 }
 
+TEST_P(Sums, SampledCandidatesAreAccurate) {
+  const Form form{owner_.name, device_info().has_float64 && random_() % 3 == 0 ? float64 : float32};
+  if (!is_offered(device_info(), form)) GTEST_SKIP() << "the device cannot run this variant";
+  if (is_simulated()) GTEST_SKIP() << "too slow to interpret";
+  for (size_t sample = 0; sample < (compiles_slowly() ? 1 : 6); ++sample) {
+    Candidate candidate;
+    // A larger group may need more registers than the device has.
+    do {
+      candidate = redraw({GetParam().variant, {}}, form, true);
+    } while (value_of(candidate, "group_m") * value_of(candidate, "group_n") > 256);
+    const Context context = context_for(random_() % 2, form);
+    EXPECT_TRUE(sums_accurately(context, owner_.name, candidate, form.dtype));
+  }
+}
+
+std::vector<Subject> sums_and_scans() {
+  std::vector<Subject> all = subjects(true, "reduce");
+  for (const Subject& scan : subjects(true, "scan")) all.push_back(scan);
+  return all;
+}
+
 std::vector<Subject> split_products() {
   std::vector<Subject> all = subjects(true, "gemm");
   // How a split ends does not depend on how the operands lie.
@@ -338,6 +361,7 @@ INSTANTIATE_TEST_SUITE_P(Sweep, Templates, testing::ValuesIn(subjects(false)), s
 INSTANTIATE_TEST_SUITE_P(Sweep, Products, testing::ValuesIn(split_products()), subject_name);
 INSTANTIATE_TEST_SUITE_P(Sweep, Reductions, testing::ValuesIn(subjects(true, "reduce")),
                          subject_name);
+INSTANTIATE_TEST_SUITE_P(Sweep, Sums, testing::ValuesIn(sums_and_scans()), subject_name);
 
 }  // namespace
 }  // namespace tilewright::test
