@@ -1,6 +1,7 @@
 // The commands that only look: devices, show and explain.
 #include <fmt/core.h>
 
+#include "driver/advice.hpp"
 #include "driver/devices.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
@@ -63,7 +64,7 @@ int list_devices(const Options& options) {
          {"identity", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}}});
   }
   if (json.empty()) default_device();  // Throws, with advice.
-  if (const std::string hint = driver::unregistered_driver_hint(); !hint.empty())
+  if (const std::string hint = driver::missing_devices_hint(); !hint.empty())
     fmt::print(stderr, "{}\n", hint);
   return print(options, json, text);
 }

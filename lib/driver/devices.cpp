@@ -1,7 +1,5 @@
 #include "driver/devices.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
@@ -12,6 +10,7 @@
 #include "core/driver_table.hpp"
 #include "core/identity.hpp"
 #include "core/text.hpp"
+#include "driver/advice.hpp"
 #include "driver/opencl.hpp"
 #include "driver/process.hpp"
 
@@ -32,7 +31,7 @@ bool contains(std::string_view text, std::string_view part) {
 std::vector<Device> devices_or_throw() {
   std::vector<Device> all = devices();
   if (all.empty()) {
-    const std::string hint = driver::unregistered_driver_hint();
+    const std::string hint = driver::missing_devices_hint();
     throw DeviceError(
         "no OpenCL device was found. " +
         (hint.empty() ? "Install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd) for the CPU."
@@ -129,6 +128,8 @@ Device find_device(std::string_view index_or_name) {
     if (may_be_name && contains(all[at].name(), index_or_name)) return all[at];
     listing += fmt::format("{}{}: {}", at > 0 ? "; " : "", at, all[at].name());
   }
+  if (const std::string hint = driver::missing_devices_hint(); !hint.empty())
+    listing += ". " + hint;
   throw DeviceError(
       fmt::format("no OpenCL device matches '{}'; there are {}", index_or_name, listing));
 }
@@ -168,16 +169,6 @@ core::DeviceInfo driver::describe(const Device& device) {
   info.has_exact_divide = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   core::apply_driver_table(report, info);
   return info;
-}
-
-std::string driver::unregistered_driver_hint() {
-  for (const Platform& platform : platforms()) {
-    if (contains(platform.name(), "nvidia")) return "";
-  }
-  if (dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) == nullptr) return "";
-  return "NVIDIA's OpenCL library is installed but not registered. Write the line "
-         "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd, or to such a file in a folder "
-         "that OCL_ICD_VENDORS names, with the final slash that CUDA's loader needs.";
 }
 
 }  // namespace tilewright

@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "driver/advice.hpp"
 #include "driver/hopper.hpp"
 
 namespace tilewright::driver {
@@ -85,8 +86,9 @@ cl::Program ProgramCache::compile(const std::string& source, const std::string& 
   check(status, "making a program");
   status = program.build({device_}, options_.c_str());
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw DeviceError(fmt::format("{} does not compile:\n{}", label,
-                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    throw DeviceError(fmt::format("{} does not compile:\n{}{}", label,
+                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_),
+                                  unusable_cache_hint(Device(device_()).platform())));
   }
   check(status, "compiling " + label);
   return program;

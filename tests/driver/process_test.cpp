@@ -18,7 +18,7 @@ namespace {
 TEST(Process, HavingNoDeviceIsAClearError) {
   if (is_child()) {
     EXPECT_TRUE(devices().empty());
-    EXPECT_ERROR(DeviceError, zeros({3}), "no OpenCL device was found");
+    EXPECT_ERROR(DeviceError, zeros({3}), "no OpenCL device was found", "OCL_ICD_VENDORS");
     return;
   }
   const Folder empty;
