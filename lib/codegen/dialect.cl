@@ -10,7 +10,14 @@
 #define TW_FLOAT_2(f, a, b) f((float)(a), (float)(b))
 #define TW_FLOAT_3(f, a, b, c) f((float)(a), (float)(b), (float)(c))
 
-#ifdef __clang__
+// Mixed arguments need overloading and __auto_type, which not every compiler has, nor every Clang.
+#if defined(__has_attribute) && defined(__is_identifier)
+#if __has_attribute(overloadable) && !__is_identifier(__auto_type)
+#define TW_CAN_OVERLOAD
+#endif
+#endif
+
+#ifdef TW_CAN_OVERLOAD
 
 #define TW_OVERLOAD static inline __attribute__((overloadable))
 #define TW_FOR_FLOAT(T)                            \
@@ -53,7 +60,7 @@ TW_FOR_INTEGER(ulong, 0)
 #define TW_REAL_1(f, a) f(tw_real(a))
 #define TW_REAL_2(f, a, b) TW_BOTH(a, b, f(tw_real((tw_both)tw_a), tw_real((tw_both)tw_b)))
 
-#else  // Other compilers cannot overload, and keep OpenCL's rules.
+#else  // Other compilers keep OpenCL's rules.
 
 #define TW_DIVIDE(a, sign, b) ((a)sign(b))
 #define TW_DIVISOR_OF(a, b) (b)

@@ -25,9 +25,8 @@
 #include "gemm/common.cl"
 #include "gemm/copy.cl"
 
-// PoCL saves each variable of each item at every barrier. With the arrays below unrolled into
-// hundreds of variables, that takes it a minute to compile.
-#if IS_CPU
+// Unrolled, the arrays below are hundreds of variables that live across barriers.
+#if SLOW_TO_COMPILE_BARRIERS
 #undef EACH
 #undef UNROLL
 #define EACH(i, n) for (int i = 0; i < (n); ++i)
@@ -202,8 +201,9 @@ KERNEL gemm(KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters
     }
 #endif
   }
-  // PoCL miscompiles divergent code after a conditional barrier, unless the paths join at one.
+#if MISCOMPILES_CONDITIONAL_BARRIERS
   barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   if (complete && !IS_CPU && corner.row + TILE_M <= m && corner.column + TILE_N <= n) {
     // With no branch in the way, an epilogue's loads overlap, and those of a bias are shared.
     EACH(pack, PACKS)
