@@ -23,7 +23,14 @@ endfunction()
 add_group(sweep-gemm 90 "Sweep/*gemm*")
 add_group(sweep-memory 60 "Sweep/*-*gemm*")
 add_group(processes 30 "*Process.*")
-add_group(library 80 "-Sweep/*:*Process.*")
+add_group(library 80 "-Sweep/*:*Process.*:Compilers/*")
+add_group(other-gpus 40 "Compilers/*")
+
+# What `./run tests --driver` runs, in full and with --short.
+set_tests_properties(sweep-gemm sweep-memory processes library PROPERTIES LABELS driver)
+add_test(NAME short CONFIGURATIONS drivers COMMAND tilewright-tests --gtest_brief=1
+         "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Advice.*")
+set_tests_properties(short PROPERTIES LABELS short TIMEOUT 600)
 
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 if(OCLGRIND_ICD)
