@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "core/driver_table.hpp"
+
 namespace tilewright::kernels {
 
 Problem plain_problem(const Sizes& sizes, DType dtype, Precision precision) {
@@ -77,6 +79,11 @@ Schedule schedule(const Template& owner, const Candidate& candidate, const Devic
   return owner.variant(candidate.variant).schedule({candidate.parameters, device, problem});
 }
 
+bool suits(const Variant& variant, const DeviceInfo& device) {
+  return variant.for_cpu ==
+         (device.is_cpu && !device.quirks.contains(core::Quirk::cuts_long_loops));
+}
+
 std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
                                const Problem& problem) {
   std::vector<Candidate> candidates;
@@ -84,7 +91,7 @@ std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
     // Later variants are the more specialized, and the faster where they can run.
     for (size_t at = owner.variants.size(); at-- > 0;) {
       const Variant& variant = owner.variants[at];
-      if ((variant.for_cpu == device.is_cpu) != suited) continue;
+      if (suits(variant, device) != suited) continue;
       if (find_unmet_requirement(variant, device, problem)) continue;
       for (Parameters& parameters : variant.untuned(device, problem)) {
         Candidate candidate = complete(owner, {variant.name, std::move(parameters)});

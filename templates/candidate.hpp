@@ -33,6 +33,9 @@ std::optional<std::string> find_fault(const Template& owner, const Candidate& ca
 Schedule schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
                   const Problem& problem);
 
+/// Whether the variant was made for this kind of device. The others are a last resort.
+bool suits(const Variant& variant, const DeviceInfo& device);
+
 /// Valid candidates for a device that has no profile, best first.
 std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
                                const Problem& problem);

@@ -1,5 +1,7 @@
 #include "templates/render.hpp"
 
+#include <cstring>
+
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
@@ -25,6 +27,17 @@ std::string expand(std::string_view path) {
     text.remove_prefix(end + 1);
   }
   return result.append(text);
+}
+
+/// The kernels in `text`, each with a call of `check_loops` wherever it ends.
+std::string with_loop_checks(std::string text) {
+  for (size_t at = 0; (at = text.find("\nKERNEL ", at + 1)) != std::string::npos;) {
+    const auto end = [&] { return text.find("\n}\n", at); };
+    text.insert(end(), "\n  return;");
+    for (size_t exit = 0; (exit = text.find("return;", at)) < end();)
+      text.insert(exit + std::strlen("return"), " check_loops(fault)");
+  }
+  return text;
 }
 
 }  // namespace
@@ -68,7 +81,9 @@ Program render(const planner::Step& step, const Candidate& candidate, const Devi
   if (variant.macros) {
     for (const auto& [name, value] : variant.macros(problem)) define(name, value);
   }
-  source += "\n" + fused.source + "\n" + expand(variant.file);
+  std::string kernels = expand(variant.file);
+  if (device.quirks.contains(core::Quirk::cuts_long_loops)) kernels = with_loop_checks(kernels);
+  source += "\n" + fused.source + "\n" + kernels;
 
   Program program{std::move(source), schedule(owner, candidate, device, problem), fused.index_bytes,
                   fused.functors};

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <tilewright/error.hpp>
 
 #include "codegen/functors.hpp"
 #include "codegen/types.hpp"
@@ -31,7 +32,9 @@ class Generator {
     if (style_.factor_bytes > 0) code += result_macros();
     if (step_.reduction) code += step_.scan == Scan::none ? reduction_macros() : scan_macros();
     if (step_.reduction) code += value_macros();
-    const bool wide = style_.for_cpu || needs_wide_index(step_);
+    if (style_.quirks.contains(core::Quirk::cuts_long_loops))
+      signature_.add("global long*", "fault", {Argument::fault});
+    const bool wide = has_wide_index();
     // The types are macros so that a vector's name can be pasted from them.
     const std::string source = fmt::format(
         "{}{}\n#define index_t {}\n#define value_t {}\n#define result_t {}\n#define WIDTH "
@@ -44,6 +47,14 @@ class Generator {
   }
 
  private:
+  bool has_wide_index() const {
+    const bool needed = needs_wide_index(step_);
+    if (!style_.quirks.contains(core::Quirk::miscompares_widened_ints))
+      return needed || style_.for_cpu;
+    if (needed) throw DeviceError("arrays of 2^30 elements or more need Mesa 25 or later");
+    return false;
+  }
+
   std::string function(Op op, DType dtype) {
     functions_.insert(function_definition(op, dtype));
     return function_name(op, dtype);

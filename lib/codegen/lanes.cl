@@ -91,6 +91,21 @@ INLINE ushort to_bfloat16(float value) {
 #endif
 }
 
+#if MISCOMPARES_WIDENED_INTS
+#define WIDEN(value) upsample((value) >> 31, (uint)(value))
+#else
+#define WIDEN(value) ((long)(value))
+#endif
+
+#if CUTS_LONG_LOOPS
+// Ends every kernel. Once the driver has cut one loop short, it gives each other a single round.
+INLINE void check_loops(global long* fault) {
+  uint rounds = 0;
+  while (rounds <= get_work_dim()) ++rounds;
+  if (rounds < 2) atomic_xchg((global int*)(fault + 3), 1);
+}
+#endif
+
 // An index as a position in a vector, or -1. The first that is out of range leaves a mark, itself
 // and the length in `fault`.
 INLINE long locate(long index, long length, global long* fault) {

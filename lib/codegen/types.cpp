@@ -33,6 +33,7 @@ std::string conversion(const std::string& value, DType from, DType to) {
   }
   if (is_floating(from) && to == uint64)
     return fmt::format("{0} < 0 ? (ulong)(long){0} : (ulong){0}", value);
+  if (from == int32 && to == int64) return fmt::format("WIDEN({})", value);
   return fmt::format("({}){}", value_type(to), value);
 }
 

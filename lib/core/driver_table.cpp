@@ -18,7 +18,7 @@ struct Row {
 };
 
 /// 3 for "3.1+debian"; 0 if the version does not start with a number.
-[[maybe_unused]] int major_version(const DeviceReport& report) {
+int major_version(const DeviceReport& report) {
   const std::string& text = report.driver_version;
   int major = 0;
   std::from_chars(text.data(), text.data() + text.size(), major);
@@ -30,6 +30,10 @@ bool nvidia(const DeviceReport& report) {
 }
 
 bool rusticl(const DeviceReport& report) { return report.platform == "rusticl"; }
+bool old_rusticl(const DeviceReport& report) {
+  return rusticl(report) && major_version(report) < 25;
+}
+bool llvmpipe(const DeviceReport& report) { return report.name.starts_with("llvmpipe"); }
 
 bool pocl(const DeviceReport& report) { return report.is_pocl(); }
 bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
@@ -65,6 +69,12 @@ constexpr auto table = std::to_array<Row>({
     {"miscopies_structs", Quirk::miscopies_structs, rusticl,
      "Rusticl loses fields when it copies a struct that has padding, or that starts with a char. "
      "Structs that kernels pass by value get two fields of eight bytes each."},
+    {"miscompares_widened_ints", Quirk::miscompares_widened_ints, old_rusticl,
+     "Mesa 22.3 finds `(long)i < 8` false for every int. Indices stay in 32 bits, and an int32 "
+     "becomes an int64 by its halves."},
+    {"cuts_long_loops", Quirk::cuts_long_loops, llvmpipe,
+     "llvmpipe ends a work-item's loops, in silence, after 65,535 rounds in all. It gets the GPU "
+     "variants, whose loops are short, and a kernel that was cut short is an error."},
 });
 
 bool has(const DeviceInfo& device, const Row& row) {

@@ -18,6 +18,8 @@ enum class Quirk {
   compiles_again_for_binary,
   huge_angle_spoils_lanes,
   miscopies_structs,
+  miscompares_widened_ints,
+  cuts_long_loops,
 };
 
 std::string_view name_of(Quirk quirk);

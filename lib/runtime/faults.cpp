@@ -14,6 +14,8 @@ struct Fault {
   int64_t is_marked = 0;
   int64_t index = 0;
   int64_t length = 0;
+  /// See `check_loops` in lanes.cl.
+  int64_t has_cut_loop = 0;
 };
 
 /// Starts to read and clear a record that kernels may have written, if there is one.
@@ -40,6 +42,11 @@ void report_faults(const Context& context) {
   Fault fault;
   while (const std::optional<Event> done = take_next(context, fault)) {
     done->wait();
+    if (fault.has_cut_loop != 0) {
+      throw DeviceError(
+          "llvmpipe cut an earlier kernel's loops short at its limit of 65,535 rounds, so results "
+          "are wrong. Use PoCL for work of this size on a CPU");
+    }
     if (fault.is_marked == 0) continue;
     throw IndexError(fmt::format(
         "index {} is out of range for a vector of length {}, in an earlier gather, scatter or "

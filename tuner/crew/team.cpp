@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "core/driver_table.hpp"
 #include "core/text.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/scratch.hpp"
@@ -23,9 +24,9 @@ class LocalTeam : public Team {
     variables.push_back(fmt::format("XDG_CACHE_HOME={}", scratch_.path().string()));
     variables.push_back(fmt::format("CUDA_CACHE_PATH={}/nvidia", scratch_.path().string()));
     variables.emplace_back("CUDA_CACHE_MAXSIZE=4000000000");
-    // PoCL has its own cache, and would compile again to fill ours.
     variables.push_back(
-        fmt::format("TILEWRIGHT_DISK_CACHE={:d}", device.identity.vendor != "pocl"));
+        fmt::format("TILEWRIGHT_DISK_CACHE={:d}",
+                    !device.quirks.contains(core::Quirk::compiles_again_for_binary)));
     variables.emplace_back("TILEWRIGHT_RECORD=");
     WorkerCommand timer = command;
     if (core::environment("POCL_AFFINITY").empty())

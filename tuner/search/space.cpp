@@ -15,7 +15,7 @@ Space::Space(Task task, DeviceInfo device) : task_(std::move(task)), device_(std
   const kernels::Problem problem = task_.problem();
   for (const bool suited : {true, false}) {
     for (const Variant& variant : task_.owner->variants) {
-      if ((variant.for_cpu == device_.is_cpu) == suited &&
+      if (kernels::suits(variant, device_) == suited &&
           !kernels::find_unmet_requirement(variant, device_, problem))
         variants_.push_back(variant.name);
     }

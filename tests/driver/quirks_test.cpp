@@ -1,0 +1,39 @@
+// The inputs that drivers in core/driver_table.cpp get wrong. They must hold on every driver.
+#include "core/driver_table.hpp"
+#include "tests/support/support.hpp"
+
+namespace tilewright::test {
+namespace {
+
+TEST(Quirks, AWidenedIntegerComparesRightlyWithConstants) {
+  const Array x = upload({-2147483648., -5, 0, 3, 2147483647}, {}, int32).astype(int64);
+  EXPECT_EQ(download(sign(x)), (Values{-1, -1, 0, 1, 1}));
+  EXPECT_EQ(download(x - 1), (Values{-2147483649., -6, -1, 2, 2147483646}));
+}
+
+TEST(Quirks, AProductForCpusPacksItsLastSteps) {
+  const Context context = new_context();
+  context.queue().set_override("gemm_nt", float32,
+                               {"packed", {{"block_m", 8}, {"block_n", 16}, {"block_k", 16}}});
+  const Array a = upload(Values(17 * 19, 2), {17, 19}, float32, context);
+  EXPECT_EQ(download(dot(a, a.T())), Values(17 * 17, 4 * 19));
+}
+
+TEST(Quirks, ALongLoopIsRightOrAnError) {
+  const Context context = new_context();
+  const Array x = upload(Values(1 << 21, 1), {}, int32, context);
+  EXPECT_EQ(max(cumsum(x)).item<int64_t>(), 1 << 21);
+
+  // One item takes all the elements, one at a time.
+  context.queue().set_override("elementwise_1d", int32,
+                               {"strided", {{"vector_width", 1}, {"group_n", 1}, {"groups_n", 1}}});
+  if (device_info().quirks.contains(core::Quirk::cuts_long_loops)) {
+    EXPECT_ERROR(DeviceError, download(x + 1), "llvmpipe", "65,535");
+  } else {
+    EXPECT_EQ(download(x + 1), Values(1 << 21, 2));
+  }
+  EXPECT_EQ(download(upload({1, 2}, {}, int32, context) + 1), (Values{2, 3}));
+}
+
+}  // namespace
+}  // namespace tilewright::test
