@@ -144,6 +144,22 @@ KERNEL scan(KERNEL_PARAMETERS, global const value_t* workspace, index_t m, index
 
 #if IS_CPU && !TOTALS_ONLY
 
+// As scan_packs for one element, with one addition fewer.
+INLINE value_t scan_element(PARAMETERS, index_t row, index_t column, value_t settled, value_t sum) {
+  value_t pack[WIDTH];
+  input(ARGUMENTS, row, column, 1, pack);
+  const value_t next = FOLD(sum, pack[0]);
+#ifdef FIRST_RESULT
+  const result_t result = WHOLE(settled, sum);
+#else
+  const result_t result = WHOLE(settled, next);
+#endif
+  result_t results[WIDTH];
+  EACH(lane, WIDTH) results[lane] = result;
+  output(ARGUMENTS, 0, row, column, 1, results);
+  return next;
+}
+
 // For rows that lie across memory. A task is a band of up to MAX_BAND, which it scans side by side,
 // so that it goes through memory in order.
 KERNEL scan_bands(KERNEL_PARAMETERS, index_t m, index_t n, index_t tasks, index_t turns,
@@ -158,8 +174,7 @@ KERNEL scan_bands(KERNEL_PARAMETERS, index_t m, index_t n, index_t tasks, index_
     }
     for (index_t column = 1; column < n; ++column) {
       for (index_t i = 0; i < rows; ++i)
-        sums[i] =
-            scan_packs(ARGUMENTS, first + i, column, 1, 1, settled[i], sum_if(true, sums[i])).value;
+        sums[i] = scan_element(ARGUMENTS, first + i, column, settled[i], sums[i]);
       if (is_time_to_settle(column, PERIOD))
         for (index_t i = 0; i < rows; ++i) settle(settled + i, sums + i);
     }
