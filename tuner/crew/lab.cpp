@@ -81,8 +81,9 @@ void Lab::select(const Template& owner, const Candidate& candidate) {
 
 void Lab::verify(const Template& owner, const Candidate& candidate, const Sizes& sizes) {
   select(owner, candidate);
-  const std::string fault = specimens_->verify(
-      owner, sizes, [&](const Statement& statement) { launch(candidate, statement); });
+  const auto run = [&](const Statement& statement) { launch(candidate, statement); };
+  std::string fault = specimens_->verify(owner, sizes, run);
+  if (fault.empty()) fault = long_sums_->verify(owner, sizes, run);
   if (!fault.empty()) throw WrongResult(fault);
 }
 
@@ -152,6 +153,7 @@ Reply Lab::handle(const Request& request) {
     if (!specimens_ || specimens_->dtype() != request.dtype ||
         specimens_->precision() != request.precision) {
       specimens_.emplace(context_, request.dtype, request.precision);
+      long_sums_.emplace(context_, request.dtype);
       context_.queue().set_precision(request.precision);
       selected_.reset();
       verified_.clear();

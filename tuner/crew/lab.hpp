@@ -8,6 +8,7 @@
 #include <string>
 
 #include "tuner/crew/gpu_clock.hpp"
+#include "tuner/crew/long_sums.hpp"
 #include "tuner/crew/request.hpp"
 #include "tuner/crew/rounds.hpp"
 #include "tuner/crew/specimen.hpp"
@@ -49,6 +50,7 @@ class Lab {
   /// By a call on the shape that is being timed.
   double bytes_moved_ = 0;
   std::optional<Specimens> specimens_;
+  std::optional<LongSums> long_sums_;
   std::optional<std::pair<const Template*, Candidate>> selected_;
   /// Which candidates have passed on which classes of shape.
   std::set<std::string> verified_;

@@ -1,0 +1,73 @@
+// The verifier rejects a candidate that adds a long sum one term after another.
+#include "tuner/crew/long_sums.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "tests/support/support.hpp"
+#include "tuner/crew/lab.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+using test::contains;
+
+/// Gives long sums the results of a kernel with 16 lanes, each of which adds serially.
+class SerialLab : public Lab {
+ public:
+  using Lab::Lab;
+
+ protected:
+  std::vector<Event> launch(const Candidate& candidate, const Statement& statement) override {
+    const StepInfo step = explain(statement).at(0);
+    std::vector<Event> events = Lab::launch(candidate, statement);
+    const int64_t length = step.sizes.at(step.template_name == "reduce_2d_cols" ? "M" : "N");
+    if (length < 100'000) return events;
+
+    const bool scans = step.template_name == "scan_1d";
+    const auto element = static_cast<float>(LongSums::element);
+    std::vector<float> results(statement.target().size());
+    std::array<float, 16> lanes{};
+    const auto total = [&] { return std::accumulate(lanes.begin(), lanes.end(), 0.0F); };
+    for (int64_t at = 0; at < length; ++at) {
+      lanes[at % lanes.size()] += scans ? element : element * element;
+      if (scans) results[at] = total();
+    }
+    if (!scans) results.assign(results.size(), total());
+    statement.target().write(results.data());
+    return events;
+  }
+};
+
+TEST(LongSums, ASerialCandidateIsRejectedThoughItsShapesAreShort) {
+  Lab healthy(default_device());
+  SerialLab serial(default_device());
+  for (const std::string name : {"reduce_1d", "reduce_2d_rows", "reduce_2d_cols", "scan_1d"}) {
+    const Request request{.action = Action::verify,
+                          .template_name = name,
+                          .candidates = {make_candidate(name, {"strided", {}})},
+                          .shapes = {{.m = name.ends_with("1d") ? 1 : 50, .n = 100}}};
+    EXPECT_EQ(healthy.handle(request).failure, "") << name;
+    const Reply reply = serial.handle(request);
+    EXPECT_TRUE(contains(reply.failure, {"equal terms is off by"})) << name;
+    EXPECT_EQ(reply.fault, Fault::correctness) << name;
+  }
+}
+
+TEST(LongSums, RightCandidatesPassInEveryFloat) {
+  Lab lab(default_device());
+  for (const DType dtype : {float16, bfloat16, float64}) {
+    if (dtype == float64 && !test::device_info().has_float64) continue;
+    for (const std::string name : {"reduce_1d", "scan_1d"}) {
+      const Request request{.action = Action::verify,
+                            .template_name = name,
+                            .dtype = dtype,
+                            .candidates = {make_candidate(name, {"contiguous", {}})},
+                            .shapes = {{.n = 1001}}};
+      EXPECT_EQ(lab.handle(request).failure, "") << name << " " << name_of(dtype);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilewright::tuner
