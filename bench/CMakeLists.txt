@@ -71,6 +71,9 @@ if(TILEWRIGHT_TESTS)
            COMMAND tilewright-bench gemm layers attention vector epilogue
                    --shapes "${CMAKE_CURRENT_SOURCE_DIR}/small_shapes.csv"
                    --suite gpu --peers none --rounds 1)
+  add_test(NAME bench.lost_output
+           COMMAND sh -c "\"$0\" latency > /dev/full; echo exit $?" $<TARGET_FILE:tilewright-bench>)
+  set_tests_properties(bench.lost_output PROPERTIES PASS_REGULAR_EXPRESSION "No space left.*exit 1")
   if(TARGET tilewright_clblast AND CLBLAST_LIBRARY)
     set_tests_properties(bench.small_shapes PROPERTIES FAIL_REGULAR_EXPRESSION "without drop-in")
   endif()

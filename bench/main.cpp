@@ -1,8 +1,10 @@
 // tilewright-bench: times Tilewright beside its peers. See `usage` in options.cpp.
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <functional>
 
@@ -12,13 +14,16 @@
 #include "bench/run.hpp"
 #include "bench/sections/sections.hpp"
 #include "bench/summary.hpp"
+#include "core/terminal.hpp"
 
 namespace bench {
 namespace {
 
 void write_file(const std::string& path, std::string_view text, std::ios::openmode mode) {
   std::ofstream file(path, mode);
-  if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path);
+  if (!(file << text << std::flush)) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  }
 }
 
 void save(const Run& run) {
@@ -68,6 +73,7 @@ int benchmark(const Options& options) {
   const Results& results = run.results;
   fmt::print("device: {} ({})\nsuite: {}\nmethod: {}\n", results.device, results.platform,
              results.suite, results.method);
+  tw::core::flush_output();
 
   compile_products_ahead(run);
   for (const Mode& mode : options.modes) run.attempt("mode", [&] { measure_mode(run, mode); });
@@ -79,6 +85,7 @@ int benchmark(const Options& options) {
   save(run);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   fmt::print("\n{} failures; {:.1f} s\n", results.failures.size(), elapsed.count());
+  tw::core::flush_output();
   return results.failures.empty() ? 0 : 1;
 }
 
@@ -88,7 +95,7 @@ int benchmark(const Options& options) {
 int main(int argc, char** argv) try {
   const bench::Options options = bench::parse_options({argv + 1, argv + argc});
   if (options.help) {
-    fmt::print("{}", bench::usage);
+    tilewright::core::print(bench::usage);
     return 0;
   }
   // Only --precision decides, also for the contexts that the drop-in makes.
@@ -107,6 +114,6 @@ int main(int argc, char** argv) try {
   fmt::print(stderr, "tilewright-bench: {} (see --help)\n", error.what());
   return 2;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "tilewright-bench: {}\n", error.what());
+  fmt::print(stderr, "tilewright-bench: {}\n", tilewright::core::printable(error.what()));
   return 1;
 }

@@ -1,6 +1,7 @@
 // `tune check`: a profile is well formed, suits the device, and its kernels give right results.
 #include <fmt/core.h>
 
+#include "core/terminal.hpp"
 #include "profile/json.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
@@ -59,15 +60,15 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
   }
 
   if (options.prints_json) {
-    fmt::print("{}", profile::format_json({{"profile", options.file},
-                                           {"device", site.info.name},
-                                           {"candidates", count},
-                                           {"faults", faults}},
-                                          2));
+    core::print(profile::format_json({{"profile", options.file},
+                                      {"device", site.info.name},
+                                      {"candidates", count},
+                                      {"faults", faults}},
+                                     2));
   } else {
-    for (const std::string& fault : faults) fmt::print("{}\n", fault);
-    fmt::print("{}: {} of {} candidates are right on {}\n", options.file, count - faults.size(),
-               count, site.info.name);
+    for (const std::string& fault : faults) core::print(fault + "\n");
+    core::print(fmt::format("{}: {} of {} candidates are right on {}\n", options.file,
+                            count - faults.size(), count, site.info.name));
   }
   return faults.empty() ? 0 : 1;
 }

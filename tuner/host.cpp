@@ -21,6 +21,11 @@ int share_of_cores(int processes) {
   return std::max(is_known ? std::min(share, CPU_COUNT(&allowed)) : share, 1);
 }
 
+bool is_held_to_few_cores() {
+  const int allowed = share_of_cores(1);
+  return allowed <= 2 && allowed < static_cast<int>(std::thread::hardware_concurrency());
+}
+
 void use_all_cores() {
   cpu_set_t all;
   CPU_ZERO(&all);

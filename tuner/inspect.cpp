@@ -1,6 +1,7 @@
 // The commands that only look: devices, show and explain.
 #include <fmt/core.h>
 
+#include "core/terminal.hpp"
 #include "driver/advice.hpp"
 #include "driver/devices.hpp"
 #include "profile/library.hpp"
@@ -15,7 +16,7 @@ namespace {
 using profile::Json;
 
 int print(const Options& options, const Json& json, const std::string& text) {
-  fmt::print("{}", options.prints_json ? profile::format_json(json, 4) : text);
+  core::print(options.prints_json ? profile::format_json(json, 4) : text);
   return 0;
 }
 

@@ -1,10 +1,11 @@
-#include <cstdio>
 #include <filesystem>
 
 #include <fmt/core.h>
 
+#include "core/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/crew/lab.hpp"
+#include "tuner/progress.hpp"
 
 namespace {
 
@@ -14,7 +15,7 @@ int run(const Options& options) {
   const WorkerCommand worker{{std::filesystem::read_symlink("/proc/self/exe").string(), "worker"}};
   switch (options.command) {
     case Command::help:
-      fmt::print("{}", help_text());
+      tilewright::core::print(help_text());
       return 0;
     case Command::devices:
       return list_devices(options);
@@ -38,13 +39,14 @@ int run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
-    return run(parse_options({argv + 1, argv + argc}));
+    const int code = run(parse_options({argv + 1, argv + argc}));
+    tilewright::core::flush_output();
+    return code;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "tune: {}\nSee 'tune --help'.\n", error.what());
+    say(fmt::format("tune: {}\nSee 'tune --help'.", error.what()));
     return 2;
   } catch (const std::exception& error) {
-    // Not fmt::print, which throws if the terminal is gone.
-    std::fprintf(stderr, "tune: %s\n", error.what());
+    say(fmt::format("tune: {}", error.what()));
     return 1;
   }
 }

@@ -1,6 +1,7 @@
 // `tune merge`: one profile from several of one device.
 #include <fmt/core.h>
 
+#include "core/terminal.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "tuner/commands.hpp"
@@ -60,9 +61,9 @@ int merge_profiles(const Options& options) {
     count = joined.size();
     return joined;
   });
-  fmt::print("{}", options.prints_json
-                       ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
-                       : fmt::format("Merged {} entries into {}\n", count, options.file));
+  core::print(options.prints_json
+                  ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
+                  : fmt::format("Merged {} entries into {}\n", count, options.file));
   return 0;
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/text.hpp"
 #include "profile/reader.hpp"
+#include "tuner/progress.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -176,6 +177,19 @@ std::optional<Sizes> parse_shape(const std::string& text, const Template& owner)
   return sizes;
 }
 
+/// NumPy writes one shape with commas, but here they part several.
+void say_if_commas_make_vectors(const Texts& given) {
+  for (const std::string& text : given) {
+    const Texts parts = core::split(text, ',');
+    const auto is_length = [](const std::string& part) {
+      return core::parse_integer(part).has_value();
+    };
+    if (parts.size() < 2 || parts.size() > 4 || !std::ranges::all_of(parts, is_length)) continue;
+    say(fmt::format("--shape {} names {} vectors. For one shape of these sizes, write {}.", text,
+                    parts.size(), fmt::join(parts, "x")));
+  }
+}
+
 std::vector<Task> parse_tasks(const Selection& chosen, const Texts& shapes) {
   const bool named = !chosen.templates.empty();
   Texts unused = shapes;
@@ -291,6 +305,7 @@ Options parse_options(const Texts& arguments) {
   options.prints_json = flags.chooses("format", "text", "json");
   options.is_fresh = flags.has("fresh");
   options.uses_mpi = !flags.has("no-mpi");
+  say_if_commas_make_vectors(flags.repeated("shape"));
   try {
     const Selection& chosen = options.selection =
         parse_selection(flags, options.command == Command::tune);

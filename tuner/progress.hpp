@@ -5,7 +5,7 @@
 
 namespace tilewright::tuner {
 
-/// Prints a line. It does not throw if the terminal is gone.
+/// Prints a line, with its control characters spelt out. It does not throw if the terminal is gone.
 void say(const std::string& line);
 
 /// A bar; where standard error is no terminal, an occasional line.

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "core/files.hpp"
+#include "core/terminal.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
 #include "tuner/budget.hpp"
@@ -218,9 +219,7 @@ class Tuning {
     if (!options_.report.empty()) core::replace_file(options_.report, html_report(summary), true);
     if (!options_.t4.empty())
       core::replace_file(options_.t4, t4_results(site_.info, journal()), true);
-    std::fputs((options_.prints_json ? json_report(summary) : text_report(summary)).c_str(),
-               stdout);
-    std::fflush(stdout);
+    core::print(options_.prints_json ? json_report(summary) : text_report(summary));
   }
 
   const Options& options_;

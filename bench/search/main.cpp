@@ -6,6 +6,7 @@
 
 #include "bench/search/record.hpp"
 #include "bench/search/replay.hpp"
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "tuner/crew/lab.hpp"
 
@@ -106,12 +107,14 @@ int run(const Texts& words) {
 
 int main(int argc, char** argv) {
   try {
-    return bench::run({argv + 1, argv + argc});
+    const int code = bench::run({argv + 1, argv + argc});
+    tilewright::core::flush_output();
+    return code;
   } catch (const tilewright::tuner::UsageError& error) {
     std::fprintf(stderr, "%s\n\n%s", error.what(), bench::usage);
     return 2;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::fprintf(stderr, "%s\n", tilewright::core::printable(error.what()).c_str());
     return 1;
   }
 }

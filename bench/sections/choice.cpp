@@ -9,6 +9,7 @@
 
 #include "bench/check.hpp"
 #include "bench/libraries/tilewright.hpp"
+#include "bench/rotation.hpp"
 #include "bench/sections/sections.hpp"
 #include "bench/unseen_shapes.hpp"
 #include "bench/workers.hpp"
@@ -75,8 +76,9 @@ std::vector<Finalist> rank_finalists(const Run& run, const Job& product, const U
 
 Choice measure(Run& run, const UnseenShape& shape) {
   const Operands operands = run.operands(shape.problem);
-  const DeviceOperands arrays = upload(run.context, operands);
-  const Job product = tilewright_job("the library's choice", shape.problem, arrays);
+  const std::vector<DeviceOperands> copies = upload_copies(run.context, operands);
+  const auto prepare = std::bind_front(tilewright_job, "the library's choice", shape.problem);
+  const Job product = rotating(copies, prepare);
 
   std::vector<Job> jobs{forced(run, product, shape, std::nullopt)};
   const tw::StepInfo chosen = step_of(jobs[0], shape);
@@ -91,12 +93,17 @@ Choice measure(Run& run, const UnseenShape& shape) {
 
   const Check check(shape.problem, operands, run.mode.precision);
   for (const Job& job : jobs) {
-    arrays.output.write(operands.output.data());
-    check(job);
+    // On the first copy, whose output is spoilt for each.
+    Job checked = prepare(copies[0]);
+    checked.name = job.name;
+    checked.take_turn = job.take_turn;
+    copies[0].output.write(operands.output.data());
+    check(checked);
   }
-  const std::vector<double> times = time_interleaved(
-      jobs,
-      {.rounds = run.schedule.rounds, .round_microseconds = run.schedule.round_microseconds / 2});
+  Schedule schedule = run.schedule;
+  schedule.round_microseconds /= 2;
+  schedule.settle = false;
+  const std::vector<double> times = time_interleaved(jobs, schedule);
   const std::size_t best = std::min_element(times.begin(), times.end()) - times.begin();
   return {chosen, candidates[best], times[0], times[best], static_cast<int>(ranking.size())};
 }

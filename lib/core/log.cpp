@@ -8,6 +8,7 @@
 
 #include <tilewright/log.hpp>
 
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 
 namespace tilewright::core {
@@ -28,7 +29,7 @@ std::atomic<bool>& log_switch() {
 bool logging() { return log_switch().load(std::memory_order_relaxed); }
 
 void log(const std::string& message) {
-  std::fputs(("tilewright: " + message + "\n").c_str(), stderr);
+  std::fputs(("tilewright: " + printable(message) + "\n").c_str(), stderr);
 }
 
 void warn(const std::string& message) {
@@ -38,10 +39,9 @@ void warn(const std::string& message) {
   const std::lock_guard lock(mutex);
   if (!printed.insert(fingerprint(message)).second) return;
   if (printed.size() > max_remembered_warnings) printed = {fingerprint(message)};
-  // A message may quote a file, whose control characters are not for the terminal.
+  // A message may quote a file, and still stays on one line.
   std::string line = "warning: " + message;
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::ranges::replace(line, '\n', ' ');
   log(line);
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 
 namespace tilewright::profile {
@@ -24,7 +25,7 @@ std::string path_to(const std::string& list, size_t index) {
 }
 
 std::string fault_at(const std::string& path, std::string_view cause) {
-  return fmt::format("at {}: {}", path.empty() ? "the top" : path, cause);
+  return core::printable(fmt::format("at {}: {}", path.empty() ? "the top" : path, cause));
 }
 
 /// A pass that builds nothing, and stops where a file is too deep or too wide to build quickly.
@@ -55,7 +56,7 @@ class LimitCheck : public Json::json_sax_t {
   }
   bool parse_error(size_t, const std::string&, const Json::exception& error) override {
     const std::string_view message = error.what();
-    fault = message.substr(message.find("] ") + 2, 300);
+    fault = core::printable(message.substr(message.find("] ") + 2, 300));
     return false;
   }
 

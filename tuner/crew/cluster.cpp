@@ -27,6 +27,22 @@ int64_t ranks_launched() {
   return 1;
 }
 
+/// Unless it is told how to bind, mpirun may leave a rank, and so all its workers, a single core.
+void undo_default_binding() {
+  const auto is_set = [](const char* name) { return !core::environment(name).empty(); };
+  if (!is_set("OMPI_COMM_WORLD_SIZE")) return;
+  // Open MPI 5 does not tell a rank whether the user chose its binding, so that always holds.
+  if (is_set("PRTE_LAUNCHED")) {
+    if (core::environment("OMPI_COMM_WORLD_RANK") == "0" && is_held_to_few_cores())
+      say("mpirun has bound this rank to few cores. With '--bind-to none' it compiles on more.");
+    return;
+  }
+  const std::string mapping = core::environment("OMPI_MCA_rmaps_base_mapping_policy");
+  if (!is_set("OMPI_MCA_hwloc_base_binding_policy") && !is_set("OMPI_MCA_hwloc_base_cpu_list") &&
+      core::lower_case(mapping).find("pe=") == std::string::npos)
+    use_all_cores();
+}
+
 #ifdef TILEWRIGHT_MPI
 
 /// An empty message is a farewell.
@@ -123,10 +139,7 @@ std::unique_ptr<Cluster> connect(int64_t ranks) {
 }  // namespace
 
 std::unique_ptr<Cluster> join_cluster() {
-  // Unless it is told how to bind, mpirun may leave a rank, and so all its workers, a single core.
-  if (!core::environment("OMPI_COMM_WORLD_SIZE").empty() &&
-      core::environment("OMPI_MCA_hwloc_base_binding_policy").empty())
-    use_all_cores();
+  undo_default_binding();
   const int64_t ranks = ranks_launched();
   return ranks > 1 ? connect(ranks) : nullptr;
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "tuner/task.hpp"
 #include "tuner/workload/csv.hpp"
@@ -106,12 +107,11 @@ std::optional<Dialect> find_dialect(std::string_view text) {
   return best;
 }
 
-/// Cut short, and safe to print. No name or number is as long.
+/// Cut short, on one line, and safe to print. No name or number is as long.
 std::string excerpt(const std::string& cell) {
   std::string text = cell.size() > 80 ? cell.substr(0, 80) + "..." : cell;
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return text;
+  std::ranges::replace(text, '\n', ' ');
+  return core::printable(text);
 }
 
 std::string parse_transpose(const std::string& cell) {
