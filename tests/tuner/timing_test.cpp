@@ -48,6 +48,10 @@ TEST(Rounds, SeeThatAnIncumbentWasAlwaysWaitingForACore) {
   EXPECT_EQ(rounds.times(), (Times{120, 80, 1000}));
 }
 
+TEST(Rounds, GiveTheBestChallengerAnotherChance) {
+  EXPECT_EQ(rounds_of({100, 100, 100, 100}, {500, 20, 20, 20}).times(), (Times{100, 20, 1000}));
+}
+
 TEST(Rounds, LetNothingWinThatWasTimedOnce) {
   Rounds rounds({100, 50, 60});
   for (const double time : {300, 900, 400}) {

@@ -25,6 +25,9 @@ Rounds::Rounds(std::vector<double> first_times)
   std::vector<double> sorted = first_times_;
   std::sort(sorted.begin(), sorted.end());
   bar_ = std::min(contending * sorted.front(), sorted[std::min(max_contenders, sorted.size()) - 1]);
+  // One slowed timing must not leave the incumbent with no rival.
+  if (sorted.size() > 1)
+    bar_ = std::max(bar_, *std::min_element(first_times_.begin() + 1, first_times_.end()));
 }
 
 bool Rounds::contends(size_t candidate) const {
