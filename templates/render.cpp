@@ -59,9 +59,10 @@ Problem problem_of(const planner::Step& step) {
 Program render(const planner::Step& step, const Candidate& candidate, const DeviceInfo& device) {
   const Template& owner = find_template(step.template_name);
   const Variant& variant = owner.variant(candidate.variant);
+  const int64_t width = candidate.parameters.at("vector_width");
   const codegen::Fused fused =
-      codegen::generate(step, {candidate.parameters.at("vector_width"), variant.for_cpu,
-                               variant.factor_bytes, device.quirks});
+      codegen::generate(step, {width, variant.for_cpu, variant.factor_bytes, device.quirks,
+                               width > 1 && core::ptx_architecture(device) >= 90});
 
   std::string source =
       fmt::format("// {}, variant {}\n{}", owner.name, variant.name, fused.functors);

@@ -56,6 +56,10 @@ bool Addressing::is_matrix(const Access& access, int64_t pitch) const {
          std::max({m, n, k, last_batch}) < int64_t{1} << 30;
 }
 
+bool Addressing::moves_pairs(const Access& access) const {
+  return style_.is_paired(access.dtype) && style_.width == 8;
+}
+
 std::string Addressing::pointer(int access) {
   const Access& wanted = step_.accesses[access];
   // Named by first use, so that the source does not depend on the rest of the graph.
@@ -135,12 +139,13 @@ std::string Addressing::load(int access, const std::string& pack) {
   }
   const std::string_view type = stored_type(source.dtype);
   const std::string at = fmt::format("at{}", access);
+  const std::string whole =
+      !is_aligned(source, Index::column, style_.width) ? fmt::format("GET(WIDTH, {})", at)
+      : moves_pairs(source)                            ? fmt::format("load_eight({})", at)
+                            : fmt::format("ALIGNED(global const, {}, WIDTH, {})", type, at);
   return fmt::format(
       "  global const {0}* {1} = {2} + ({3});\n  READ(WIDTH, lanes, {4}, {1}, {5})\n", type, at,
-      buffer, position(access, "column"), pack,
-      is_aligned(source, Index::column, style_.width)
-          ? fmt::format("ALIGNED(global const, {}, WIDTH, {})", type, at)
-          : fmt::format("GET(WIDTH, {})", at));
+      buffer, position(access, "column"), pack, whole);
 }
 
 std::string Addressing::store(int access, const std::string& pack) {
@@ -158,12 +163,14 @@ std::string Addressing::store(int access, const std::string& pack) {
                        position(access, "(column + lane)"), pack);
   }
   const std::string_view type = stored_type(target.dtype);
-  return fmt::format(
-      "  global {}* to = {} + ({});\n  WRITE(WIDTH, lanes, {}, to, {})\n", type, buffer,
-      position(access, "column"), pack,
-      is_aligned(target, Index::column, style_.width)
-          ? fmt::format("ALIGNED(global, {}, WIDTH, to) = GET(WIDTH, {})", type, pack)
-          : fmt::format("PUT(WIDTH, to, GET(WIDTH, {}))", pack));
+  const std::string whole =
+      !is_aligned(target, Index::column, style_.width)
+          ? fmt::format("PUT(WIDTH, to, GET(WIDTH, {}))", pack)
+      : moves_pairs(target)
+          ? fmt::format("store_eight(to, {})", pack)
+          : fmt::format("ALIGNED(global, {}, WIDTH, to) = GET(WIDTH, {})", type, pack);
+  return fmt::format("  global {}* to = {} + ({});\n  WRITE(WIDTH, lanes, {}, to, {})\n", type,
+                     buffer, position(access, "column"), pack, whole);
 }
 
 std::string Addressing::start_of_batch(int access) {

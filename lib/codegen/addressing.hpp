@@ -19,6 +19,10 @@ struct Style {
   int64_t factor_bytes = 0;
   /// Those of the device's driver.
   std::set<core::Quirk> quirks{};
+  /// Whether 16-bit floats are computed with two at once.
+  bool has_pairs = false;
+
+  bool is_paired(DType dtype) const { return has_pairs && (dtype == float16 || dtype == bfloat16); }
 };
 
 /// The variable that holds an instruction's values.
@@ -51,6 +55,7 @@ class Addressing {
   Pattern pattern_of(const planner::Access& access) const;
   bool is_aligned(const planner::Access& access, planner::Index contiguous, int64_t unit) const;
   bool is_matrix(const planner::Access& access, int64_t pitch) const;
+  bool moves_pairs(const planner::Access& access) const;
   std::string pointer(int access);
   std::string start_of_batch(int access);
   std::string distance(int access, planner::Index index, const std::string& variable);

@@ -7,6 +7,7 @@
 #include <tilewright/error.hpp>
 
 #include "codegen/functors.hpp"
+#include "codegen/pairs.hpp"
 #include "codegen/types.hpp"
 #include "core/driver_table.hpp"
 #include "core/embedded.hpp"
@@ -189,6 +190,13 @@ class Generator {
       const std::string_view type = value_type(instruction.dtype);
       if (instruction.kind != Instruction::address)
         code += fmt::format("  {} {}[WIDTH];\n", type, name);
+      const bool in_pairs =
+          style_.is_paired(instruction.dtype) && instruction.kind != Instruction::address;
+      if (in_pairs) functions_.emplace(pairs::vocabulary());
+      if (const auto shortcut = in_pairs ? pairs::shortcut(instruction, name) : std::nullopt) {
+        code += *shortcut;
+        continue;
+      }
       switch (instruction.kind) {
         case Instruction::load:
           code += load(instruction, name);
@@ -206,12 +214,13 @@ class Generator {
           code += locate(instruction, name);
           break;
         case Instruction::apply:
-          code += apply(formula, instruction, name, at != stored);
+          code += apply(formula, instruction, name, at != stored && !in_pairs);
           break;
         case Instruction::result:
           code += fmt::format("  EACH(lane, WIDTH) {}[lane] = results[lane];\n", name);
           break;
       }
+      if (in_pairs) code += pairs::complete(instruction, name);
     }
     return code;
   }
@@ -227,13 +236,17 @@ class Generator {
 
   std::string output_function() {
     const DType dtype = step_.accesses[step_.target].dtype;
-    const std::string body = statements(step_.output, origin_of(step_.output));
+    const size_t origin = origin_of(step_.output);
+    const std::string body = statements(step_.output, origin);
+    const std::string encode = style_.is_paired(dtype) && step_.output[origin].dtype == dtype
+                                   ? fmt::format("ENCODE_PAIRS(stored, {})", pack_of(origin))
+                                   : fmt::format("ENCODE_{}(WIDTH, stored, {})", encoding(dtype),
+                                                 pack_of(step_.output.size() - 1));
     return fmt::format(
         "INLINE void output(PARAMETERS, index_t batch, index_t row, index_t column, int lanes, "
         "const result_t* results) {{\n"
-        "{}  {} stored[WIDTH];\n  ENCODE_{}(WIDTH, stored, {});\n{}}}\n\n",
-        body, stored_type(dtype), encoding(dtype), pack_of(step_.output.size() - 1),
-        addressing_.store(step_.target, "stored"));
+        "{}  {} stored[WIDTH];\n  {};\n{}}}\n\n",
+        body, stored_type(dtype), encode, addressing_.store(step_.target, "stored"));
   }
 
   std::string value_macros() const {
