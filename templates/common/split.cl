@@ -15,6 +15,15 @@ INLINE void device_fence(void) {
 
 // Whether this item is the last of `ways` to get here. If so, it sees what the others wrote.
 INLINE bool item_is_last(global uint* counter, index_t ways) {
+#if PTX_ARCHITECTURE >= 70
+  // One trip to the cache in place of four: this count goes back to zero by itself.
+  uint before;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"((uint)ways - 1)
+               : "memory");
+  return before == ways - 1;
+#else
   device_fence();
   const bool last = atomic_inc(counter) == ways - 1;
   if (last) {
@@ -22,6 +31,7 @@ INLINE bool item_is_last(global uint* counter, index_t ways) {
     device_fence();
   }
   return last;
+#endif
 }
 
 // The same for a group, all of whose items must call it.
