@@ -28,11 +28,13 @@ std::vector<TemplateInfo> templates() {
 Candidate make_candidate(std::string_view template_name, Candidate partial) {
   const kernels::Template& owner = kernels::find_template(template_name);
   Candidate candidate = kernels::complete(owner, std::move(partial));
-  // The dtype is not known yet, and none takes fewer registers than this one.
-  const kernels::Problem lightest = kernels::plain_problem({}, float16);
-  if (const auto fault = kernels::find_fault_in_parameters(owner, candidate, {}, lightest)) {
+  // The dtype is not known yet. What suits neither of these suits none.
+  const auto fault_for = [&](DType dtype) {
+    return kernels::find_fault_in_parameters(owner, candidate, {},
+                                             kernels::plain_problem({}, dtype));
+  };
+  if (const auto fault = fault_for(float16); fault && fault_for(float32))
     throw ValueError(fmt::format("{}: {}", owner.name, *fault));
-  }
   return candidate;
 }
 

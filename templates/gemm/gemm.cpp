@@ -50,7 +50,8 @@ Template gemm(const std::string& transposes) {
   return {"gemm_" + transposes,
           "gemm",
           {"M", "N", "K", "batch"},
-          {tiled_gemm(), packed_gemm(a_transposed), mma_gemm(along_depth), wgmma_gemm(along_depth)},
+          {tiled_gemm(), packed_gemm(a_transposed), mma_gemm(along_depth), wgmma_gemm(along_depth),
+           tma_gemm(along_depth)},
           from_positional,
           {a_transposed ? "KM" : "MK", b_transposed ? "NK" : "KN", "MN", express, draw_product},
           fmt::format("gemm_{}{}", transposes[1], transposes[0])};

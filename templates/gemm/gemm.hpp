@@ -18,8 +18,9 @@ struct AlongDepth {
   bool a;
   bool b;
 };
-/// For NVIDIA's matrix units: see units/mma.cl and units/wgmma.cl.
+/// For NVIDIA's matrix units: see units/mma.cl, units/wgmma.cl and units/tma.cl.
 Variant mma_gemm(AlongDepth along_depth);
 Variant wgmma_gemm(AlongDepth along_depth);
+Variant tma_gemm(AlongDepth along_depth);
 
 }  // namespace tilewright::kernels

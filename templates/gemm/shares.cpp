@@ -10,13 +10,9 @@ namespace tilewright::kernels {
 
 namespace {
 
-/// `whole` tiles, and `split` ones in `ways` of `way_depth` steps.
-struct Shares {
-  int64_t whole;
-  int64_t split;
-  int64_t ways;
-  int64_t way_depth;
-};
+int64_t bytes_of(const Setting& s, const Tiling& tiling) {
+  return tiling.m * tiling.n * s.problem.value_bytes;
+}
 
 /// The ways that end a last, partly filled wave of `tiles` soonest.
 int64_t ways_for_tail(int64_t tiles, int64_t wave, int64_t k, int64_t slab) {
@@ -33,24 +29,16 @@ int64_t ways_for_tail(int64_t tiles, int64_t wave, int64_t k, int64_t slab) {
   return best;
 }
 
-Shares share_out(const Setting& s, const Tiling& tiling, int64_t tile_bytes) {
-  const auto [m, n, k, batch] = s.problem.sizes;
-  const int64_t tiles = ceil_div(m, tiling.m) * ceil_div(n, tiling.n) * batch;
+Shares share_out(const Setting& s, const Tiling& tiling) {
+  const int64_t k = s.problem.sizes.k;
+  const int64_t tiles = count_tiles(s.problem.sizes, tiling);
   const int64_t wave = s["fill"] * s.device.compute_units;
-  int64_t split = tiles;
+  if (s["split_k"] > 0) return split_tiles(s, tiling, tiles, s["split_k"]);
   // Ways so short that saving the tile costs as much as computing it are not worth having.
-  int64_t wanted = std::min(wave / tiles, k / std::max<int64_t>(32, tiling.slab));
-  if (s["split_k"] > 0) {
-    wanted = s["split_k"];
-  } else if (s["split_tail"] != 0 && wave > 0 && tiles % wave != 0 && wanted <= 1) {
-    split = tiles % wave;
-    wanted = ways_for_tail(split, wave, k, tiling.slab);
-  }
-  const int64_t way_depth =
-      round_up(ceil_div(k, affordable_ways(wanted, split * tile_bytes)), tiling.slab);
-  const int64_t ways = ceil_div(k, way_depth);
-  if (ways == 1) split = 0;
-  return {tiles - split, split, ways, way_depth};
+  const int64_t ways = std::min(wave / tiles, k / std::max<int64_t>(32, tiling.slab));
+  if (s["split_tail"] != 0 && wave > 0 && tiles % wave != 0 && ways <= 1)
+    return split_tiles(s, tiling, tiles % wave, ways_for_tail(tiles % wave, wave, k, tiling.slab));
+  return split_tiles(s, tiling, tiles, ways);
 }
 
 std::vector<double> effort(const Setting& s, const Tiling& tiling, const Shares& shares,
@@ -101,21 +89,40 @@ std::vector<Parameter> with_split_parameters(std::vector<Parameter> parameters, 
   return parameters;
 }
 
-Schedule schedule_tiles(const Setting& s, const Tiling& tiling) {
-  const auto [m, n, k, batch] = s.problem.sizes;
-  const int64_t tile_bytes = tiling.m * tiling.n * s.problem.value_bytes;
-  const Shares shares = share_out(s, tiling, tile_bytes);
-  const auto [whole, split, ways, way_depth] = shares;
+int64_t count_tiles(const Sizes& sizes, const Tiling& tiling) {
+  return ceil_div(sizes.m, tiling.m) * ceil_div(sizes.n, tiling.n) * sizes.batch;
+}
 
+Shares split_tiles(const Setting& s, const Tiling& tiling, int64_t split, int64_t wanted) {
+  const int64_t k = s.problem.sizes.k;
+  wanted = affordable_ways(wanted, split * bytes_of(s, tiling) + tiling.own_bytes);
+  const int64_t way_depth = round_up(ceil_div(k, wanted), tiling.slab);
+  const int64_t ways = ceil_div(k, way_depth);
+  if (ways == 1) split = 0;
+  return {count_tiles(s.problem.sizes, tiling) - split, split, ways, way_depth};
+}
+
+Schedule schedule_shares(const Setting& s, const Tiling& tiling, const Shares& shares,
+                         bool prefer_one_kernel) {
+  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [whole, split, ways, way_depth] = shares;
   const int64_t items = tiling.group_size;
   const int64_t team_size = std::min({floor_power_of_two(ways / 4), items & -items, int64_t{32}});
   const int64_t packs = tiling.m * tiling.n / s["vector_width"] / items;
   Schedule schedule = split_schedule(
-      s, {split, ways, split * tile_bytes},
-      {"gemm", whole + split * ways, items + tiling.producers,
-       indices({m, n, whole, ways, k, way_depth})},
+      s, {split * tiling.counters, ways, split * bytes_of(s, tiling)},
+      {"gemm", shares.count(), items + tiling.producers,
+       indices({m, n, whole, split, ways, k, way_depth})},
       {"combine", split * packs * team_size, items, indices({m, n, whole, ways, team_size})},
-      ways * tile_bytes <= s["last_group_kib"] << 10);
+      prefer_one_kernel);
+  schedule.workspace_bytes += tiling.own_bytes;
+  return schedule;
+}
+
+Schedule schedule_tiles(const Setting& s, const Tiling& tiling) {
+  const Shares shares = share_out(s, tiling);
+  Schedule schedule = schedule_shares(
+      s, tiling, shares, shares.ways * bytes_of(s, tiling) <= s["last_group_kib"] << 10);
   schedule.effort = effort(s, tiling, shares, schedule);
   return schedule;
 }

@@ -166,12 +166,12 @@ INLINE void multiply(PARAMETERS, a_Reader* a, b_Reader* b, index_t begin, index_
 #include "gemm/shares.cl"
 
 KERNEL gemm(KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters, index_t m,
-            index_t n, index_t whole, index_t ways, index_t k, index_t way_depth) {
+            index_t n, index_t whole, index_t split, index_t ways, index_t k, index_t way_depth) {
   local vector_t a_slabs[a_local_vectors];
   local vector_t b_slabs[b_local_vectors];
   local int verdict;
   const uint item = get_local_id(0);
-  const Share share = own_share(whole, ways, k, way_depth);
+  const Share share = share_of(get_group_id(0), whole, split, k, way_depth);
   const Corner corner = corner_of_tile(share.tile, m, n);
 
   value_t sums[ITEM_M * ITEM_N];
@@ -192,11 +192,12 @@ KERNEL gemm(KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters
     complete = group_is_last(counters, share.tile - whole, ways, &verdict);
     if (complete) {
       EACH(i, ITEM_M * ITEM_N) sums[i] = 0;
-#pragma unroll CEIL_DIV(16, PACKS)
-      for (index_t other = 0; other < ways; ++other, saved += TILE_PACKS) {
-        EACH(pack, PACKS)
-          PUT(WIDTH, sums + pack * WIDTH,
-              GET(WIDTH, sums + pack * WIDTH) + saved[pack * GROUP_SIZE]);
+      enum { batch = MIN(CEIL_DIV(16, PACKS), 8) };
+      ROLLED for (uint way = 0; way < ways; way += batch) {
+        EACH(pack, PACKS) {
+          const vector_t terms = sum_of_batch(saved + pack * GROUP_SIZE, way, 1, ways, batch);
+          PUT(WIDTH, sums + pack * WIDTH, GET(WIDTH, sums + pack * WIDTH) + terms);
+        }
       }
     }
 #endif

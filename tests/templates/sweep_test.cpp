@@ -53,7 +53,7 @@ class Sweep : public testing::TestWithParam<Subject> {
   const bool is_gemm_ = owner_.family == "gemm";
   Random random_{std::stoull(core::fingerprint(GetParam().name()), nullptr, 16)};
 
-  static bool uses_matrix_units() { return GetParam().variant.ends_with("mma"); }
+  static bool uses_matrix_units() { return GetParam().variant.ends_with("ma"); }
 
   /// Consecutive samples, also across templates, cycle through the folds and the placements.
   Form draw_form(size_t sample, size_t samples) {
@@ -72,7 +72,8 @@ class Sweep : public testing::TestWithParam<Subject> {
       constexpr std::array dtypes{float16, float32, bfloat16, float32, float64};
       form.dtype = dtypes[sample % (GetParam().variant == "mma" ? 5 : 4)];
       if (form.dtype == float32)
-        form.precision = random_() % 2 == 0 ? Precision::tf32 : Precision::tf32x3;
+        form.precision =
+            random_() % 2 == 0 || GetParam().variant == "tma" ? Precision::tf32 : Precision::tf32x3;
     }
     return form;
   }
@@ -87,6 +88,7 @@ class Sweep : public testing::TestWithParam<Subject> {
 
   /// What one group covers at a time.
   Sizes tile_of(const Candidate& c) const {
+    if (c.parameters.contains("left")) return {value_of(c, "left"), value_of(c, "right"), 32};
     if (c.parameters.contains("tile_m")) return {value_of(c, "tile_m"), value_of(c, "tile_n"), 32};
     const int64_t lanes = is_gemm_ ? 1 : value_of(c, "vector_width");
     return {value_of(c, "group_m") * value_of(c, "item_m"),

@@ -1,7 +1,7 @@
 // The matrix-unit variants where there is no GPU: they must compile, and must give way.
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "driver/hopper.hpp"
 #include "templates/candidate.hpp"
@@ -36,7 +36,7 @@ AssertionResult assembles(const std::string& source, int architecture) {
 
   // This clang knows neither Hopper nor its version of PTX, but passes inline assembly through.
   std::string ptx = read_text(folder.path("kernel.ptx"));
-  ptx = fmt::format(".version 8.0\n.target sm_{}\n{}", architecture,
+  ptx = fmt::format(".version 8.3\n.target sm_{}\n{}", architecture,
                     ptx.substr(ptx.find(".address_size")));
   const bool is_hopper = driver::has_hopper_instructions(ptx);
   if (is_hopper) ptx = driver::unlock_hopper_instructions(ptx);
@@ -85,8 +85,14 @@ TEST_P(Assembly, KernelsCompileWithoutSpills) {
         expression::matmul(side == 512 ? a : turned(a), side == 512 ? a : turned(a), precision);
     const planner::Step step =
         plan_of(op(Op::maximum, op(Op::add, product, data({side}, dtype)), Scalar(0))).at(0);
-    const Candidate candidate = make_candidate(step.template_name, {variant, {{"tile_n", 64}}});
+    const Parameters narrow = variant == "tma"
+                                  ? Parameters{{"right", 64}, {"vector_width", 16 / size_of(dtype)}}
+                                  : Parameters{{"tile_n", 64}};
+    const Candidate candidate = make_candidate(step.template_name, {variant, narrow});
     EXPECT_TRUE(assembles(kernels::render(step, candidate, device).source, architecture)) << side;
+    if (variant != "tma" || side != 512) continue;
+    const planner::Step bare = plan_of(expression::matmul(turned(a), a, precision)).at(0);
+    EXPECT_TRUE(assembles(kernels::render(bare, candidate, device).source, architecture));
   }
   if (dtype != float16) return;
   EXPECT_TRUE(assembles(kernels::probe_source(kernels::find_template("gemm_nn").variant(variant)),
@@ -100,12 +106,15 @@ INSTANTIATE_TEST_SUITE_P(Units, Assembly,
                                          Mode{"mma", 80, float64}, Mode{"mma", 90, float64},
                                          Mode{"wgmma", 90, float16}, Mode{"wgmma", 90, bfloat16},
                                          Mode{"wgmma", 90, float32, Precision::tf32},
-                                         Mode{"wgmma", 90, float32, Precision::tf32x3}),
+                                         Mode{"wgmma", 90, float32, Precision::tf32x3},
+                                         Mode{"tma", 90, float16}, Mode{"tma", 90, bfloat16},
+                                         Mode{"tma", 90, float32, Precision::tf32}),
                          [](const auto& info) { return info.param.name(); });
 
-std::string first_choice(const core::DeviceInfo& device, DType dtype, Precision precision) {
+std::string first_choice(const core::DeviceInfo& device, DType dtype, Precision precision,
+                         int64_t depth = 2048) {
   return kernels::untuned(kernels::find_template("gemm_nt"), device,
-                          kernels::plain_problem({2048, 2048, 2048}, dtype, precision))
+                          kernels::plain_problem({2048, 2048, depth}, dtype, precision))
       .at(0)
       .variant;
 }
@@ -115,6 +124,9 @@ TEST(Units, AreChosenOnlyWhereTheDeviceAndThePrecisionAllow) {
   EXPECT_EQ(first_choice(hopper, float32, Precision::ieee), "tiled");
   EXPECT_EQ(first_choice(hopper, int32, Precision::tf32), "tiled");
   EXPECT_EQ(first_choice(hopper, float32, Precision::tf32x3), "wgmma");
+  EXPECT_EQ(first_choice(hopper, float32, Precision::tf32), "tma");
+  EXPECT_EQ(first_choice(hopper, bfloat16, Precision::ieee), "tma");
+  EXPECT_EQ(first_choice(hopper, bfloat16, Precision::ieee, 2047), "wgmma");
   EXPECT_EQ(first_choice(hopper, float64, Precision::ieee), "mma");
   EXPECT_EQ(first_choice(as_nvidia({}, 86), bfloat16, Precision::ieee), "mma");
   EXPECT_EQ(first_choice(as_nvidia({}, 75), float16, Precision::ieee), "tiled");
@@ -128,6 +140,39 @@ TEST(Units, ATileIsRefusedOnlyForTheDtypesThatItDoesNotFit) {
   EXPECT_ERROR(ValueError, context.queue().set_override("gemm_nn", float32, large), "registers");
 }
 
+/// The macros by which `tma` learns what the copy engine can move.
+std::string macros_of(const View& target, const View& value) {
+  const planner::Step step = plan_into(target, value).at(0);
+  const std::string source =
+      kernels::render(step, make_candidate(step.template_name, {"tma", {}}), as_nvidia({}, 90))
+          .source;
+  std::vector<std::string_view> held;
+  for (const auto& [name, word] : {std::pair("A_IS_MATRIX", "A"),
+                                   {"B_IS_MATRIX", "B"},
+                                   {"TARGET_IS_MATRIX", "T"},
+                                   {"RESULT_IS_ROUNDED", "rounded"},
+                                   {"RESULT_IS_BARE", "bare"}}) {
+    if (contains(source, {fmt::format("#define {} 1", name)})) held.emplace_back(word);
+  }
+  return fmt::to_string(fmt::join(held, " "));
+}
+
+TEST(Units, LeaveToTheCopyEngineOnlyWhatItCanTake) {
+  const View all = data({2, 64, 64}, float16);
+  const View target = data({2, 64, 64}, float16);
+  const View narrow = part(all, {Slice{}, Slice{}, Slice{0, 61}});
+  EXPECT_EQ(macros_of(target, product(all, all)), "A B T rounded bare");
+  EXPECT_EQ(macros_of(target, product(narrow, turned(narrow))), "A B T rounded bare");
+  EXPECT_EQ(macros_of(target, product(narrow, turned(part(all, {Slice{}, Slice{}, Slice{3, 64}})))),
+            "A T rounded bare");
+  EXPECT_EQ(macros_of(target, product(part(all, {Slice{{}, {}, -1}}), all)), "B T rounded bare");
+  EXPECT_EQ(macros_of(part(target, {Slice{}, Slice{}, Slice{0, 61}}), product(all, narrow)),
+            "A B rounded bare");
+  EXPECT_EQ(macros_of(target, op(Op::add, product(all, all), all)), "A B T rounded");
+  EXPECT_EQ(macros_of(data({2, 64, 64}), product(all, all)), "A B T rounded");
+  EXPECT_EQ(macros_of(data({2, 64, 64}), expression::matmul(all, all, {}, float32)), "A B T bare");
+}
+
 TEST(Units, GiveWayToAPortableVariantIfTheirProbesFail) {
   if (device_info().has_ptx) GTEST_SKIP() << "the probes pass here";
   core::DeviceInfo impostor = as_nvidia(device_info(), 90);
@@ -137,7 +182,7 @@ TEST(Units, GiveWayToAPortableVariantIfTheirProbesFail) {
   const Array ones = upload(Values(40 * 20, 1), {40, 20}, float32, context);
   context.queue().set_precision(Precision::tf32);
   const Array product = dot(ones, ones.T());
-  EXPECT_EQ(explain(product).at(0).candidate.variant, "wgmma");
+  EXPECT_EQ(explain(product).at(0).candidate.variant, "tma");
   EXPECT_EQ(download(enqueue(product).result), Values(40 * 40, 20));
   EXPECT_EQ(explain(product).at(0).candidate.variant, "tiled");
 

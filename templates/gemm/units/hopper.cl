@@ -10,7 +10,8 @@
 // Keeps the compiler from moving the use of a register across one of those.
 #define PIN(sum) asm volatile("" : "+f"(sum)::"memory")
 #define PIN_BITS(bits) asm volatile("" : "+r"(bits)::"memory")
-// Lets the units see the writes to local memory that this item can see.
+#define SYNCHRONIZE_WARP() asm volatile("bar.warp.sync -1;" ::: "memory")
+// Lets the units and the copy engine see the writes to local memory that this item can see.
 #define PUBLISH_TO_UNITS() asm volatile(HOPPER("fence.proxy.async.shared::cta;")::: "memory")
 
 // A barrier in local memory ends a lap each time that enough arrivals have come. Lap -1 is over
@@ -33,6 +34,17 @@ static inline void await_lap(uint barrier_address, int lap) {
       "again; }" ::"r"(barrier_address),
       "r"(lap & 1)
       : "memory");
+}
+
+// The same, but gives up after a short while.
+static inline bool is_over(uint barrier_address, int lap) {
+  uint over;
+  asm volatile(
+      "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+      : "=r"(over)
+      : "r"(barrier_address), "r"(lap & 1)
+      : "memory");
+  return over;
 }
 
 // Tells the units of lines of 128 bytes, shuffled as in units/lines.cl, that start at a multiple of

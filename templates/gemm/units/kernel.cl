@@ -17,16 +17,15 @@
 
 // Replaces the item's packs by the sums of all ways.
 INLINE void add_ways(global const vector_t* saved, index_t ways, local value_t* results) {
-  // This many packs at once, so that enough loads are in flight.
-  enum { batch = MIN(PACKS & -PACKS, 4) };
-  ROLLED for (int first = 0; first < PACKS; first += batch) {
-    vector_t sums[batch];
-    EACH(i, batch) sums[i] = 0;
-#pragma unroll 4
-    for (index_t way = 0; way < ways; ++way) {
-      EACH(i, batch) sums[i] += saved[way * TILE_PACKS + (first + i) * GROUP_SIZE];
+  // This many packs and ways at once, so that enough loads are in flight.
+  enum { packs = MIN(PACKS & -PACKS, 4), batch = MIN(16 / packs, 8) };
+  ROLLED for (int first = 0; first < PACKS; first += packs) {
+    vector_t sums[packs];
+    EACH(i, packs) sums[i] = 0;
+    ROLLED for (uint way = 0; way < ways; way += batch) {
+      EACH(i, packs) sums[i] += sum_of_batch(saved + (first + i) * GROUP_SIZE, way, 1, ways, batch);
     }
-    EACH(i, batch) OWN_PACK(first + i) = sums[i];
+    EACH(i, packs) OWN_PACK(first + i) = sums[i];
   }
 }
 
@@ -50,18 +49,16 @@ INLINE void emit_tile(PARAMETERS, Corner corner, index_t m, index_t n, local val
 
 kernel __attribute__((reqd_work_group_size(LAUNCHED_ITEMS, 1, 1))) void gemm(
     KERNEL_PARAMETERS, global vector_t* workspace, global uint* counters, index_t m, index_t n,
-    index_t whole, index_t ways, index_t k, index_t way_depth) {
+    index_t whole, index_t split, index_t ways, index_t k, index_t way_depth) {
   local uchar memory[RING_ALIGNMENT - 128 + RING_BYTES + SPARE_BYTES] __attribute__((aligned(128)));
   local int verdict;
   local uchar* const ring = memory + -ADDRESS(memory) % RING_ALIGNMENT;
   local value_t* const results = (local value_t*)ring;
-  const Share share = own_share(whole, ways, k, way_depth);
+  const Share share = share_of(get_group_id(0), whole, split, k, way_depth);
   const Corner corner = corner_of_tile(share.tile, m, n);
 
   Readers readers;
-  readers.end = share.end;
-  a_open(ARGUMENTS, &readers.a, corner.batch, corner.row, m);
-  b_open(ARGUMENTS, &readers.b, corner.batch, corner.column, n);
+  open_readers(ARGUMENTS, &readers, corner, m, n, share.end);
   if (!multiply(ARGUMENTS, &readers, share.begin, ring)) return;
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -2,7 +2,6 @@
 //
 //   FACTOR(name), NAMED(name)   the factor's macros, and the names to define here
 //   TILE                        the tile's extent along the factor's own axis
-//   CONVERTS                    whether it becomes TF32 on the way, in lines along K
 //
 // A slab lies in lines of 128 bytes that run the way global memory does: a line along K for each
 // own index, or else squares of SLAB lines, one for each depth. Each line's eight chunks are
@@ -13,11 +12,12 @@
 //   line 2   2 3 0 1 6 7 4 5
 //
 // Aligned chunks are copied straight there. All else goes through registers, and has to be placed.
-// What lies past an edge becomes zero.
+// What lies past an edge becomes zero. Of a factor that comes BY_TMA, only the layout is here.
 
+#define CONVERTS (FACTOR(ROUTE) == AS_TF32)
 #define TURNS (CONVERTS && !FACTOR(ALONG_DEPTH))
 #define LINES_ALONG_DEPTH (FACTOR(ALONG_DEPTH) || TURNS)
-#define IS_COPIED (FACTOR(ALIGNED) && !CONVERTS)
+#define IS_COPIED (FACTOR(ALIGNED) && FACTOR(ROUTE) == AS_IT_IS)
 #define LINES (FACTOR(ALONG_DEPTH) ? TILE : CEIL_DIV(TILE, SLAB) * SLAB)
 
 // A stager moves LOADS patches, each of RUN neighbours in each of ACROSS lines.
@@ -37,6 +37,7 @@ enum {
   // The low parts follow the high ones.
   NAMED(stage_bytes) = (CONVERTS && SPLITS_IN_THREE ? 2 : 1) * LINES * LINE_BYTES,
   NAMED(is_copied) = IS_COPIED,
+  NAMED(is_placed) = !IS_COPIED && FACTOR(ROUTE) != BY_TMA,
   NAMED(lines_along_depth) = LINES_ALONG_DEPTH,
   // Whether `ldmatrix` can read it. If not, lanes read single elements, and want another shuffle.
   NAMED(suits_ldmatrix) = ELEMENT_BYTES == 2 || (ELEMENT_BYTES == 4 && LINES_ALONG_DEPTH),
@@ -46,7 +47,7 @@ enum {
 INLINE uint NAMED(offset)(uint own, uint depth) {
   const uint line = LINES_ALONG_DEPTH ? own : own / SLAB * SLAB + depth;
   const uint place = LINES_ALONG_DEPTH ? depth : own % SLAB;
-  const uint shuffle = NAMED(suits_ldmatrix) ? line % 8 : line % 4 * 2;
+  const uint shuffle = NAMED(suits_ldmatrix) || FACTOR(ROUTE) == BY_TMA ? line % 8 : line % 4 * 2;
   return line * LINE_BYTES + (place * ELEMENT_BYTES ^ shuffle * 16);
 }
 

@@ -13,7 +13,8 @@
 
 #define GROUP_SIZE (32 * WARPS_M * WARPS_N)
 #define STAGERS GROUP_SIZE
-#define B_IS_TF32 0
+#define A_ROUTE AS_IT_IS
+#define B_ROUTE AS_IT_IS
 
 #include "gemm/units/fragments.cl"
 

@@ -12,11 +12,17 @@
 //
 // The file that includes this one defines:
 //
-//   GROUP_SIZE    the items that multiply
-//   STAGERS       the items that stage: those same ones, or else PRODUCERS further sets of 128
-//   B_IS_TF32     whether B must lie in local memory as TF32, in lines along K
+//   GROUP_SIZE         the items that multiply
+//   STAGERS            the items that stage: those same ones, or else further sets of 128
+//   A_ROUTE, B_ROUTE   how each factor reaches local memory
 
 #include "gemm/common.cl"
+
+// The stagers move it unchanged; they round it, and turn it into lines along K; they leave it to
+// the copy engine.
+#define AS_IT_IS 1
+#define AS_TF32 2
+#define BY_TMA 3
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
@@ -51,13 +57,11 @@ INLINE float to_tf32(float value) {
 #define FACTOR(name) A_##name
 #define NAMED(name) a_##name
 #define TILE TILE_M
-#define CONVERTS 0
 #include "gemm/units/lines.cl"
 
 #define FACTOR(name) B_##name
 #define NAMED(name) b_##name
 #define TILE TILE_N
-#define CONVERTS B_IS_TF32
 #include "gemm/units/lines.cl"
 
 #define STAGE_BYTES (a_stage_bytes + b_stage_bytes)
@@ -69,20 +73,27 @@ typedef struct {
   index_t end;
 } Readers;
 
+INLINE void open_readers(PARAMETERS, Readers* readers, Corner corner, index_t m, index_t n,
+                         index_t end) {
+  readers->end = end;
+  a_open(ARGUMENTS, &readers->a, corner.batch, corner.row, m);
+  b_open(ARGUMENTS, &readers->b, corner.batch, corner.column, n);
+}
+
 // Starts the copies of the slab at depth `start`.
 INLINE void copy_slab(PARAMETERS, Readers* readers, index_t start, local uchar* stage) {
   if (a_is_copied) a_start(ARGUMENTS, &readers->a, start, readers->end, stage);
   if (b_is_copied) b_start(ARGUMENTS, &readers->b, start, readers->end, stage + a_stage_bytes);
 }
 
-// Of what is not copied, fetches the slab at depth `start`, having placed the one before in `stage`
-// unless it is the first.
+// Of what goes through registers, fetches the slab at depth `start`, having placed the one before
+// in `stage` unless it is the first.
 INLINE void pass_slab(PARAMETERS, Readers* readers, index_t start, bool is_first,
                       local uchar* stage) {
-  if (!a_is_copied && !is_first) a_place(&readers->a, stage);
-  if (!a_is_copied) a_start(ARGUMENTS, &readers->a, start, readers->end, stage);
-  if (!b_is_copied && !is_first) b_place(&readers->b, stage + a_stage_bytes);
-  if (!b_is_copied) b_start(ARGUMENTS, &readers->b, start, readers->end, stage);
+  if (a_is_placed && !is_first) a_place(&readers->a, stage);
+  if (a_is_placed) a_start(ARGUMENTS, &readers->a, start, readers->end, stage);
+  if (b_is_placed && !is_first) b_place(&readers->b, stage + a_stage_bytes);
+  if (b_is_placed) b_start(ARGUMENTS, &readers->b, start, readers->end, stage);
 }
 
 INLINE int next_stage(int stage) { return stage == STAGES - 1 ? 0 : stage + 1; }
