@@ -172,12 +172,19 @@ KERNEL scan_bands(KERNEL_PARAMETERS, index_t m, index_t n, index_t tasks, index_
       settled[i] = NOTHING_SETTLED;
       sums[i] = scan_packs(ARGUMENTS, first + i, 0, 1, 1, settled[i], opening(ARGUMENTS)).value;
     }
-    for (index_t column = 1; column < n; ++column) {
-      for (index_t i = 0; i < rows; ++i)
-        sums[i] = scan_element(ARGUMENTS, first + i, column, settled[i], sums[i]);
-      if (is_time_to_settle(column, PERIOD))
+    // Two columns at a time halve the trips to these arrays.
+    index_t column = 1;
+    for (; column + 1 < n; column += 2) {
+      for (index_t i = 0; i < rows; ++i) {
+        const value_t sum = scan_element(ARGUMENTS, first + i, column, settled[i], sums[i]);
+        sums[i] = scan_element(ARGUMENTS, first + i, column + 1, settled[i], sum);
+      }
+      if (is_time_to_settle(column + 1, PERIOD))
         for (index_t i = 0; i < rows; ++i) settle(settled + i, sums + i);
     }
+    if (column < n)
+      for (index_t i = 0; i < rows; ++i)
+        scan_element(ARGUMENTS, first + i, column, settled[i], sums[i]);
   }
 }
 
