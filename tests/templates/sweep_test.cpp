@@ -343,6 +343,18 @@ TEST_P(Sums, SampledCandidatesAreAccurate) {
   }
 }
 
+/// On a CPU, the rows of a band merge their lanes in pairs of vectors.
+TEST(Bands, AreRightWithOddCountsAndMoreRowsThanLanes) {
+  const Context context = new_context();
+  Random random(7);
+  for (const auto& [width, rows] : {std::pair(2, 5), {16, 3}}) {
+    const Candidate candidate{"contiguous", {{"vector_width", width}, {"item_m", rows}}};
+    context.queue().set_override("reduce_2d_rows", float32, candidate);
+    for (const Sizes& sizes : {Sizes{2, 32}, Sizes{37, 48}, Sizes{16, 51}})
+      EXPECT_TRUE(run_trial(context, {"reduce_2d_rows"}, sizes, random).verdict) << width;
+  }
+}
+
 std::vector<Subject> sums_and_scans() {
   std::vector<Subject> all = subjects(true, "reduce");
   for (const Subject& scan : subjects(true, "scan")) all.push_back(scan);
