@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "codegen/builtins.hpp"
 #include "codegen/functors.hpp"
 #include "codegen/pairs.hpp"
 #include "codegen/types.hpp"
@@ -61,15 +62,18 @@ class Generator {
     return function_name(op, dtype);
   }
 
-  /// Rounds the pack `from` to a 16-bit float, into `to`.
-  static std::string rounding(DType dtype, const std::string& to, const std::string& from) {
-    return fmt::format(
-        "  ushort {0}_bits[WIDTH];\n  ENCODE_{2}(WIDTH, {0}_bits, {1});\n  DECODE_{2}(WIDTH, {0}, "
-        "{0}_bits);\n",
-        to, from, encoding(dtype));
+  std::string convert(const std::string& value, DType from, DType to) {
+    functions_.insert(conversion_definition(from, to));
+    return conversion(value, from, to);
   }
 
-  static bool is_periodic(Op op) { return op == Op::sin || op == Op::cos || op == Op::tan; }
+  /// Rounds a pack to a 16-bit float.
+  static std::string rounding(DType dtype, const std::string& pack) {
+    return fmt::format(
+        "  ushort {0}_bits[WIDTH];\n  ENCODE_{1}(WIDTH, {0}_bits, {0});\n  DECODE_{1}(WIDTH, {0}, "
+        "{0}_bits);\n",
+        pack, encoding(dtype));
+  }
 
   /// Whether the result is one of the operands, but for its sign, and so needs no rounding.
   static bool selects(Op op) {
@@ -84,18 +88,6 @@ class Generator {
            formula[at].operands[0] + size_t{1} == at && formula[at - 1].dtype == formula[at].dtype)
       --at;
     return at;
-  }
-
-  /// If one lane is huge, PoCL reduces all lanes' angles by a method that is wrong for small ones.
-  static std::string redo_if_huge(std::string_view builtin, const std::string& to,
-                                  const std::string& from) {
-    return fmt::format(
-        "  int {0}_huge = 0;\n"
-        "  EACH(lane, WIDTH) {0}_huge |= !(fabs({1}[lane]) < 0x1p23f);\n"
-        "  if ({0}_huge) {{\n"
-        "    ROLLED for (int lane = 0; lane < WIDTH; ++lane) {0}[lane] = {2}({1}[lane]);\n"
-        "  }}\n",
-        to, from, builtin);
   }
 
   std::string load(const Instruction& instruction, const std::string& name) {
@@ -131,10 +123,15 @@ class Generator {
       }
     }
     const DType to = instruction.dtype;
+    // What is computed from doubles must not be rounded to float on its way to 16 bits.
+    const DType returned =
+        encoding(to) != "PLAIN" && std::ranges::count(dtypes, float64) > 0 ? float64 : to;
+    const std::string value =
+        fmt::format("{}({})", functors_.define(user, dtypes, returned), fmt::join(arguments, ", "));
     const std::string code =
-        fmt::format("  EACH(lane, WIDTH) {}[lane] = {} ? {}({}) : 0;\n", name, condition,
-                    functors_.define(user, dtypes, to), fmt::join(arguments, ", "));
-    return encoding(to) == "PLAIN" ? code : code + rounding(to, name, name);
+        fmt::format("  EACH(lane, WIDTH) {}[lane] = {} ? {} : 0;\n", name, condition,
+                    returned == to ? value : convert(value, returned, to));
+    return encoding(to) == "PLAIN" ? code : code + rounding(to, name);
   }
 
   std::string locate(const Instruction& instruction, const std::string& name) {
@@ -147,38 +144,39 @@ class Generator {
         pack_of(operands[0]), length, signature_.add("global long*", "fault", {Argument::fault}));
   }
 
+  /// Taken as unsigned, just the negative numbers are out of range for a length of LONG_MIN.
+  std::string report_if_negative(const std::string& exponent) {
+    return fmt::format("  EACH(lane, WIDTH) if (lane < lanes) locate({}, LONG_MIN, {});\n",
+                       exponent, signature_.add("global long*", "fault", {Argument::fault}));
+  }
+
   std::string apply(const Formula& formula, const Instruction& instruction, const std::string& name,
                     bool rounds) {
     const expression::Operator& row = expression::operator_of(instruction.op);
     const DType from = formula[instruction.operands.back()].dtype;
     const DType to = instruction.dtype;
-    const bool by_vector = row.uses_builtin(from);
-    std::vector<std::string> operands;
+    std::vector<std::string> packs;
+    std::vector<std::string> lanes;
     for (const int operand : instruction.operands) {
-      operands.push_back(by_vector ? fmt::format("GET(WIDTH, {})", pack_of(operand))
-                                   : pack_of(operand) + "[lane]");
+      packs.push_back(pack_of(operand));
+      lanes.push_back(packs.back() + "[lane]");
     }
-    // Straight from float64, which through float32 would be rounded twice.
-    if (instruction.op == Op::cast && from == float64 && to == float16)
-      return rounding(to, name, pack_of(instruction.operands[0]));
-
     std::string code;
     if (instruction.op == Op::cast) {
-      code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", name,
-                         conversion(operands[0], from, to));
+      code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", name, convert(lanes[0], from, to));
       if (from == to) return code;
-    } else if (by_vector) {
-      code =
-          fmt::format("  PUT(WIDTH, {}, {}({}));\n", name, row.builtin, fmt::join(operands, ", "));
-      if (style_.quirks.contains(core::Quirk::huge_angle_spoils_lanes) && from != float64 &&
-          is_periodic(instruction.op))
-        code += redo_if_huge(row.builtin, name, pack_of(instruction.operands[0]));
+    } else if (row.uses_builtin(from)) {
+      code = call_builtin(row, from, name, packs, style_);
     } else {
       code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {}({});\n", name,
-                         function(instruction.op, from), fmt::join(operands, ", "));
+                         function(instruction.op, from), fmt::join(lanes, ", "));
+      // The host has seen an exponent that is a scalar.
+      if (instruction.op == Op::pow && is_signed_integer(from) &&
+          formula[instruction.operands[1]].kind != Instruction::scalar)
+        code += report_if_negative(convert(lanes[1], from, int64));
     }
     const bool is_exact = encoding(to) == "PLAIN" || selects(instruction.op);
-    return is_exact || !rounds ? code : code + rounding(to, name, name);
+    return is_exact || !rounds ? code : code + rounding(to, name);
   }
 
   /// The instruction `stored` is left for the store to round.

@@ -10,6 +10,31 @@ namespace tilewright::codegen {
 
 using expression::Op;
 
+namespace {
+
+// A wide number reaches a 16-bit float through float. Rounding to nearest there could make a tie of
+// what was just beside one. So it is rounded to odd: cut short, with its last bit set if any is
+// lost.
+constexpr std::string_view double_to_odd = R"(INLINE float to_odd_float64(double a) {
+  const float nearest = a;
+  return as_float((as_uint(nearest) - (fabs(nearest) > fabs(a))) | (nearest != a));
+}
+)";
+constexpr std::string_view integer_to_odd = R"(INLINE float to_odd_{0}({1} a) {{
+  const {2} size = abs(a), lost = (({2})-1 >> 24) >> clz(size | 1);
+  const float odd = (size | ((size & lost) + lost)) & ~lost;
+  return a < 0 ? -odd : odd;
+}}
+)";
+
+/// Integers that float does not hold are infinite in float16 anyway.
+bool would_round_twice(DType from, DType to) {
+  if (from == float64) return to == float16 || to == bfloat16;
+  return to == bfloat16 && is_integer(from) && size_of(from) >= 4;
+}
+
+}  // namespace
+
 std::string_view stored_type(DType dtype) {
   constexpr std::array<std::string_view, 13> types{"uchar",  "char",   "short", "int",   "long",
                                                    "uchar",  "ushort", "uint",  "ulong", "ushort",
@@ -27,6 +52,7 @@ std::string_view encoding(DType dtype) {
 
 std::string conversion(const std::string& value, DType from, DType to) {
   if (to == boolean) return value + " != 0";
+  if (would_round_twice(from, to)) return fmt::format("to_odd_{}({})", name_of(from), value);
   // Through a signed type, so that a negative float wraps rather than being undefined.
   if (is_floating(from) && is_integer(to) && to != int32 && size_of(to) < 8) {
     return fmt::format("({})({}){}", value_type(to), to == uint32 ? "long" : "int", value);
@@ -35,6 +61,13 @@ std::string conversion(const std::string& value, DType from, DType to) {
     return fmt::format("{0} < 0 ? (ulong)(long){0} : (ulong){0}", value);
   if (from == int32 && to == int64) return fmt::format("WIDEN({})", value);
   return fmt::format("({}){}", value_type(to), value);
+}
+
+std::string conversion_definition(DType from, DType to) {
+  if (!would_round_twice(from, to)) return "";
+  if (from == float64) return std::string(double_to_odd);
+  return fmt::format(integer_to_odd, name_of(from), value_type(from),
+                     size_of(from) == 8 ? "ulong" : "uint");
 }
 
 std::string function_name(Op op, DType dtype) {

@@ -17,6 +17,8 @@ std::string_view encoding(DType dtype);
 
 /// `value`, converted as NumPy's `astype` does, but not yet rounded to 16 bits.
 std::string conversion(const std::string& value, DType from, DType to);
+/// The function that this expression calls; empty if it calls none.
+std::string conversion_definition(DType from, DType to);
 
 /// The name and the definition of the function that applies an operator to values of a dtype.
 std::string function_name(expression::Op op, DType dtype);

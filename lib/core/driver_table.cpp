@@ -37,10 +37,15 @@ bool llvmpipe(const DeviceReport& report) { return report.name.starts_with("llvm
 
 bool pocl(const DeviceReport& report) { return report.is_pocl(); }
 bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
+bool pocl_on_x86(const DeviceReport& report) {
+  return pocl_cpu(report) && report.device_version.find("x86_64") != std::string::npos;
+}
+bool old_pocl_on_x86(const DeviceReport& report) {
+  return pocl_on_x86(report) && major_version(report) < 7;
+}
 
 bool orders_memory_between_groups(const DeviceReport& report) {
-  return (nvidia(report) && report.nvidia_architecture >= 70) ||
-         (pocl_cpu(report) && report.device_version.find("x86_64") != std::string::npos);
+  return (nvidia(report) && report.nvidia_architecture >= 70) || pocl_on_x86(report);
 }
 
 // docs/drivers.md has a line for each row.
@@ -66,6 +71,9 @@ constexpr auto table = std::to_array<Row>({
     {"huge_angle_spoils_lanes", Quirk::huge_angle_spoils_lanes, pocl_cpu,
      "If one lane of a float vector is huge, PoCL's sin, cos and tan reduce all lanes by a method "
      "that is wrong for small angles. Such a vector is done again lane by lane."},
+    {"wide_frexp_spoils_lanes", Quirk::wide_frexp_spoils_lanes, old_pocl_on_x86,
+     "Before PoCL 7, frexp of eight doubles fails on AVX-512 if a lane is zero or subnormal. Then "
+     "pow is wrong in the other lanes, and fmod stalls. Both get four doubles at a time."},
     {"miscopies_structs", Quirk::miscopies_structs, rusticl,
      "Rusticl loses fields when it copies a struct that has padding, or that starts with a char. "
      "Structs that kernels pass by value get two fields of eight bytes each."},

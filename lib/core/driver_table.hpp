@@ -17,6 +17,7 @@ enum class Quirk {
   miscompiles_conditional_barriers,
   compiles_again_for_binary,
   huge_angle_spoils_lanes,
+  wide_frexp_spoils_lanes,
   miscopies_structs,
   miscompares_widened_ints,
   cuts_long_loops,

@@ -60,6 +60,17 @@ uint64_t wrapped_integer(const Scalar& value) {
   return fits(value, uint64) ? value.as<uint64_t>() : 0;
 }
 
+/// The value as a double that rounds to a 16-bit float as the value itself does. The digits that a
+/// long integer loses leave a mark in the last one kept, so that it does not become a tie.
+double without_false_tie(const Scalar& value) {
+  const auto nearest = value.as<double>();
+  if (std::holds_alternative<double>(value.value()) || std::abs(nearest) < 0x1p53) return nearest;
+  constexpr uint64_t lost = (1 << 11) - 1;
+  const auto bits = value.as<uint64_t>();
+  const uint64_t size = nearest < 0 ? -bits : bits;
+  return std::copysign(static_cast<double>((size | ((size & lost) + lost)) & ~lost), nearest);
+}
+
 }  // namespace
 
 Scalar load_element(DType dtype, const void* source) {
@@ -96,9 +107,16 @@ void store_element(DType dtype, const Scalar& value, void* destination) {
   if (dtype == float32) return write(value.as<float>(), destination);
   if (dtype == float64) return write(value.as<double>(), destination);
   if (dtype == boolean) return write(value.as<bool>(), destination);
-  if (is_floating(dtype)) return write(short_float(dtype).encode(value.as<double>()), destination);
+  if (is_floating(dtype))
+    return write(short_float(dtype).encode(without_false_tie(value)), destination);
   const uint64_t bits = wrapped_integer(value);
   std::memcpy(destination, &bits, size_of(dtype));
+}
+
+Scalar converted(const Scalar& value, DType dtype) {
+  uint64_t bits = 0;
+  store_element(dtype, value, &bits);
+  return load_element(dtype, &bits);
 }
 
 bool fits(const Scalar& value, DType integer) {

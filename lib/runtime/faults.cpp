@@ -48,6 +48,10 @@ void report_faults(const Context& context) {
           "are wrong. Use PoCL for work of this size on a CPU");
     }
     if (fault.is_marked == 0) continue;
+    if (fault.length < 0) {
+      throw ValueError(fmt::format(
+          "integers cannot be raised to the negative power {}, in an earlier pow", fault.index));
+    }
     throw IndexError(fmt::format(
         "index {} is out of range for a vector of length {}, in an earlier gather, scatter or "
         "permutation",

@@ -72,7 +72,7 @@ def numpy_result(name, operands):
     if name == "erf":
         return np.vectorize(math.erf)(a.astype(float)).astype(narrowed(np.sin(a).dtype, a)), defined
     if name == "pow" and a.dtype.kind == "i":
-        return np.pow(a, np.maximum(b, 0)), b >= 0
+        return np.pow(a, np.maximum(b, 0)), defined
     if name == "reciprocal" and a.dtype.kind != "f":
         defined = a != 0
     function = getattr(np, name)
@@ -94,7 +94,10 @@ def test_every_function(dtype):
             with pytest.raises(TypeError, match=name):
                 getattr(tw, name)(*device[:arity])
             continue
-        result = getattr(tw, name)(*device[:arity])
+        operands = device[:arity]
+        if name == "pow" and dtype.kind == "i":  # A negative exponent is an error.
+            operands[1] = tw.maximum(operands[1], 0)
+        result = getattr(tw, name)(*operands)
         assert result.dtype == expected[name][0].dtype, name
         # On integers these are a conversion and the float's own function; one stands for all.
         if dtype.kind == "f" or name not in INEXACT or name == "pow":
