@@ -7,33 +7,12 @@
 
 #include "core/element.hpp"
 #include "core/views.hpp"
+#include "expression/comparison.hpp"
 
 namespace tilewright::expression {
 namespace {
 
-/// The value, if it is a weak scalar.
-const Scalar* weak(const Value& value) {
-  const auto* scalar = std::get_if<Scalar>(&value);
-  return scalar != nullptr && !scalar->dtype() ? scalar : nullptr;
-}
-
-DType dtype_of(const Value& value) {
-  const auto* view = std::get_if<View>(&value);
-  return view != nullptr ? view->dtype() : core::natural_dtype(std::get<Scalar>(value));
-}
-
 int kind_of(DType dtype) { return is_floating(dtype) ? 2 : is_integer(dtype) ? 1 : 0; }
-
-/// Weak scalars count only if they are of a higher kind than all else.
-DType common_dtype(std::span<const Value> values) {
-  DType strong_part = boolean;
-  DType weak_part = boolean;
-  for (const Value& value : values) {
-    DType& part = weak(value) != nullptr ? weak_part : strong_part;
-    part = promote_types(part, dtype_of(value));
-  }
-  return kind_of(weak_part) > kind_of(strong_part) ? weak_part : strong_part;
-}
 
 DType operand_dtype(Typing typing, DType common) {
   switch (typing) {
@@ -48,13 +27,6 @@ DType operand_dtype(Typing typing, DType common) {
     default:
       return common;
   }
-}
-
-View to_view(const Context& context, Value& value, DType dtype) {
-  auto* const view = std::get_if<View>(&value);
-  if (view == nullptr) return constant(context, std::get<Scalar>(value), dtype);
-  if (view->dtype() == dtype) return std::move(*view);
-  return cast(std::move(*view), dtype);
 }
 
 View broadcast_node(const Context& context, Op op, DType dtype, std::span<View> operands) {
@@ -78,29 +50,6 @@ View broadcast_node(const Context& context, Op op, DType dtype, std::span<View> 
                    operands);
 }
 
-bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
-
-/// Integers compare exactly, even where no dtype holds both. Nothing if promotion does that.
-std::optional<View> compare_integers(const Context& context, Op op, std::span<Value> values) {
-  if (is_floating(dtype_of(values[0])) || is_floating(dtype_of(values[1]))) return std::nullopt;
-  const DType common = common_dtype(values);
-  if (is_floating(common)) {
-    // int64 against uint64: a negative number settles the matter, and any other is a uint64.
-    const size_t side = is_signed_integer(dtype_of(values[0])) ? 0 : 1;
-    const View negative = apply(context, Op::less, values[side], Scalar(0));
-    const View if_negative = apply(context, op, Scalar(side), Scalar(1 - side));
-    values[side] = converted(to_view(context, values[side], int64), uint64);
-    return apply(context, Op::where, negative, if_negative, elementwise(context, op, values));
-  }
-  for (Value& value : values) {
-    if (const Scalar* number = weak(value);
-        number != nullptr && common != boolean && !core::fits(*number, common)) {
-      value = Scalar(std::copysign(INFINITY, number->as<double>()), float32);
-    }
-  }
-  return std::nullopt;
-}
-
 /// Powers that NumPy computes more exactly than `pow`, or refuses. Nothing for the others.
 std::optional<View> special_power(const Context& context, std::span<Value> values, DType dtype) {
   const auto* number = std::get_if<Scalar>(&values[1]);
@@ -115,7 +64,48 @@ std::optional<View> special_power(const Context& context, std::span<Value> value
   return apply(context, op, to_view(context, values[0], dtype));
 }
 
+bool is_whole(const Scalar& number) {
+  return std::floor(number.as<double>()) == number.as<double>() &&
+         (core::fits(number, int64) || core::fits(number, uint64));
+}
+
+DType progression_dtype(const View& indices, const Scalar& start, const Scalar& step, DType dtype) {
+  const auto count = static_cast<double>(core::count(indices.shape()));
+  const double reach = std::abs(start.as<double>()) + std::abs(step.as<double>()) * count;
+  if (is_whole(start) && is_whole(step) && (is_integer(dtype) || reach < 0x1p63)) return int64;
+  if (!is_integer(dtype)) return dtype == float64 ? float64 : float32;
+  // Better to be refused by a device with no float64 than to skip integers.
+  return reach > 0x1p24 || indices.node->context.device().has_float64() ? float64 : float32;
+}
+
 }  // namespace
+
+const Scalar* weak(const Value& value) {
+  const auto* scalar = std::get_if<Scalar>(&value);
+  return scalar != nullptr && !scalar->dtype() ? scalar : nullptr;
+}
+
+DType dtype_of(const Value& value) {
+  const auto* view = std::get_if<View>(&value);
+  return view != nullptr ? view->dtype() : core::natural_dtype(std::get<Scalar>(value));
+}
+
+DType common_dtype(std::span<const Value> values) {
+  DType strong_part = boolean;
+  DType weak_part = boolean;
+  for (const Value& value : values) {
+    DType& part = weak(value) != nullptr ? weak_part : strong_part;
+    part = promote_types(part, dtype_of(value));
+  }
+  return kind_of(weak_part) > kind_of(strong_part) ? weak_part : strong_part;
+}
+
+View to_view(const Context& context, Value& value, DType dtype) {
+  auto* const view = std::get_if<View>(&value);
+  if (view == nullptr) return constant(context, std::get<Scalar>(value), dtype);
+  if (view->dtype() == dtype) return std::move(*view);
+  return cast(std::move(*view), dtype);
+}
 
 View constant(const Context& context, const Scalar& value, DType dtype) {
   if (is_integer(dtype) && !value.dtype() && !core::fits(value, dtype)) {
@@ -123,15 +113,11 @@ View constant(const Context& context, const Scalar& value, DType dtype) {
         std::visit([](auto number) { return fmt::format("{}", number); }, value.value());
     throw OverflowError(fmt::format("{} is out of range for {}", text, name_of(dtype)));
   }
-  uint64_t bits = 0;
-  const auto rounded = [&](const Scalar& number, DType to) {
-    core::store_element(to, number, &bits);
-    return core::load_element(to, &bits);
-  };
-  const Scalar own = value.dtype() ? rounded(value, *value.dtype()) : value;
+  const Scalar own = value.dtype() ? core::converted(value, *value.dtype()) : value;
   View view = make_node(context, {.kind = Kind::scalar, .dtype = dtype});
   core::store_element(working_dtype(dtype),
-                      working_dtype(dtype) == dtype ? own : rounded(own, dtype), &view.node->bits);
+                      working_dtype(dtype) == dtype ? own : core::converted(own, dtype),
+                      &view.node->bits);
   return view;
 }
 
@@ -141,12 +127,8 @@ View positions(const Context& context, int64_t count) {
 
 View progression(View indices, const Scalar& start, const Scalar& step, DType dtype) {
   const Context context = indices.node->context;
-  const bool whole =
-      !is_floating(core::natural_dtype(start)) && !is_floating(core::natural_dtype(step));
-  const DType working = whole ? int64 : dtype == float64 ? float64 : float32;
-  const auto number = [&](const Scalar& value) {
-    return whole ? Scalar(value.as<int64_t>(), working) : Scalar(value.as<double>(), working);
-  };
+  const DType working = progression_dtype(indices, start, step, dtype);
+  const auto number = [&](const Scalar& value) { return core::converted(value, working); };
   return apply(context, Op::add, number(start),
                apply(context, Op::multiply, converted(std::move(indices), working), number(step)));
 }
@@ -167,7 +149,7 @@ View elementwise(const Context& context, Op op, std::span<Value> values) {
         fmt::format("{} takes {} operands, not {}", row.name, row.arity, values.size()));
   }
   if (is_comparison(op)) {
-    if (auto result = compare_integers(context, op, values)) return *result;
+    if (auto result = compare_exactly(context, op, values)) return *result;
   }
   // The condition of `where` takes no part in promotion.
   const size_t first = op == Op::where ? 1 : 0;

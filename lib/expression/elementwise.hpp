@@ -17,14 +17,23 @@ constexpr DType working_dtype(DType dtype) {
   return dtype == float16 || dtype == bfloat16 ? float32 : dtype;
 }
 
+/// The value, if it is a weak scalar.
+const Scalar* weak(const Value& value);
+DType dtype_of(const Value& value);
+/// Weak scalars count only if they are of a higher kind than all else.
+DType common_dtype(std::span<const Value> values);
+/// The value in this dtype. Moves from it.
+View to_view(const Context& context, Value& value, DType dtype);
+
 /// A number of this dtype. Throws OverflowError if a weak one does not fit an integer dtype.
 View constant(const Context& context, const Scalar& value, DType dtype);
 
 /// The int64 vector 0, 1, ..., count - 1.
 View positions(const Context& context, int64_t count);
 
-/// `start + step * index` for each index: exact if both are whole, and otherwise computed in
-/// float32, or in float64 if that is `dtype`. It is not yet converted to `dtype`.
+/// `start + step * index` for each index, not yet converted to `dtype`. It is exact if both are
+/// whole, be they floats. Fractions are computed in float32, or for float64 and integers in
+/// float64.
 View progression(View indices, const Scalar& start, const Scalar& step, DType dtype);
 
 /// A new node with the elements converted, even if the dtype is the same.

@@ -63,10 +63,7 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
   const int64_t length = range_length(start, stop, step, whole);
   Session session(context, "arange");
   const View result = session.allocate({length}, dtype.value_or(whole ? int64 : float32));
-
-  // A `stop` with a fraction makes the others floats too.
-  session.write(result, expression::progression(expression::positions(context, length),
-                                                whole ? start : Scalar(start.as<double>()), step,
+  session.write(result, expression::progression(expression::positions(context, length), start, step,
                                                 result.dtype()));
   return session.give(result);
 }
