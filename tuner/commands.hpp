@@ -9,6 +9,7 @@ namespace tilewright::tuner {
 /// `worker` starts a process that serves requests; "--device INDEX" is added to it.
 int tune(const Options& options, const WorkerCommand& worker);
 int check_profile(const Options& options, const WorkerCommand& worker);
+int check_device(const Options& options, WorkerCommand worker);
 
 int merge_profiles(const Options& options);
 

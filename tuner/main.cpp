@@ -26,7 +26,7 @@ int run(const Options& options) {
     case Command::merge:
       return merge_profiles(options);
     case Command::check:
-      return check_profile(options, worker);
+      return options.file.empty() ? check_device(options, worker) : check_profile(options, worker);
     case Command::tune:
       return tune(options, worker);
     case Command::worker:

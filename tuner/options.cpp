@@ -24,6 +24,7 @@ constexpr std::string_view usage =
   tune [OPTIONS]              tune, and write the profile that programs then pick up
   tune devices                list the OpenCL devices
   tune show FILE              say what a profile holds
+  tune check [--all]          test that the device gives right results
   tune check FILE             validate a profile, and verify its kernels on the device
   tune explain --template T --shape S
                               show the parameters chosen, and where they come from
@@ -57,6 +58,7 @@ po::options_description visible_options() {
       ("json,j", text("FILE"), "ISAAC's name for --output")
       ("report", text("FILE.html"), "write a page that shows what the tuning gained")
       ("t4", text("FILE.json"), "write every measurement, in the T4 results format")
+      ("all", "for check with no file: every dtype, vector width and reduction")
       ("no-mpi", "under mpirun or srun, let each rank tune alone")
       ("format", text("text|json"), "how standard output is written")
       ("help,h", "show this help");
@@ -270,6 +272,7 @@ void parse_command(const Flags& flags, Options& options) {
       throw UsageError("merge takes the files to join, and an --output");
     return;
   }
+  if (options.command == Command::check && words.size() == 1 && options.file.empty()) return;
   const bool takes_file = options.command == Command::show || options.command == Command::check;
   if (words.size() != (takes_file ? 2 : 1))
     throw UsageError(fmt::format("{} takes {}", words[0], takes_file ? "one file" : "no file"));
@@ -306,6 +309,9 @@ Options parse_options(const Texts& arguments) {
   options.is_fresh = flags.has("fresh");
   options.uses_mpi = !flags.has("no-mpi");
   say_if_commas_make_vectors(flags.repeated("shape"));
+  options.checks_all = flags.has("all");
+  if (options.checks_all && (options.command != Command::check || !options.file.empty()))
+    throw UsageError("--all belongs to check with no file");
   try {
     const Selection& chosen = options.selection =
         parse_selection(flags, options.command == Command::tune);

@@ -53,6 +53,8 @@ struct Options {
   /// Whether the profiles that look-up finds give no incumbents.
   bool is_fresh = false;
   bool uses_mpi = true;
+  /// Whether a check of the device takes in every dtype and vector width.
+  bool checks_all = false;
 
   Device find_device() const {
     return device.empty() ? default_device() : tilewright::find_device(device);

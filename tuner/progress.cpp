@@ -34,6 +34,10 @@ void Progress::show(const std::string& status) {
         false);
 }
 
+void Progress::show(double fraction_done, const std::string& status) {
+  if (is_due()) print(fraction_done, status, false);
+}
+
 void Progress::finish(const std::string& status) { print(1, status, true); }
 
 void Progress::print(double fraction, const std::string& status, bool last) {

@@ -17,6 +17,8 @@ class Progress {
   /// Whether `show` would print.
   bool is_due() const;
   void show(const std::string& status);
+  /// For work that has no deadline.
+  void show(double fraction_done, const std::string& status);
   void finish(const std::string& status);
 
  private:

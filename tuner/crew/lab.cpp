@@ -14,6 +14,7 @@
 #include "runtime/execution.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/protocol.hpp"
+#include "tuner/device_check/checks.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -149,6 +150,7 @@ void Lab::compare(const Template& owner, const Request& request, size_t shape, R
 Reply Lab::handle(const Request& request) {
   Reply reply;
   try {
+    if (request.action == Action::check) return device_check::run_check(context_.device(), request);
     const Template& owner = kernels::find_template(request.template_name);
     if (!specimens_ || specimens_->dtype() != request.dtype ||
         specimens_->precision() != request.precision) {

@@ -19,7 +19,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Action, {{Action::build, "build"},
                                       {Action::screen, "screen"},
                                       {Action::compare, "compare"},
                                       {Action::duel, "duel"},
-                                      {Action::verify, "verify"}})
+                                      {Action::verify, "verify"},
+                                      {Action::check, "check"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Fault, {{Fault::runtime, "runtime"},
                                      {Fault::compile, "compile"},
                                      {Fault::correctness, "correctness"},

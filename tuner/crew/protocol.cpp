@@ -9,10 +9,20 @@
 
 namespace tilewright::tuner {
 
-std::string encode(const Request& request) { return to_line(request); }
+std::string encode(const Request& request) {
+  Message message = request;
+  message["operations"] = request.operations;
+  return to_line(message);
+}
+
 std::string encode(const Reply& reply) { return to_line(reply); }
 
-Request decode_request(const std::string& line) { return Message::parse(line).get<Request>(); }
+Request decode_request(const std::string& line) {
+  const Message message = Message::parse(line);
+  auto request = message.get<Request>();
+  message.at("operations").get_to(request.operations);
+  return request;
+}
 
 Reply decode_reply(const std::string& line) {
   try {

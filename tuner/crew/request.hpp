@@ -20,6 +20,8 @@ enum class Action {
   duel,
   /// Verify on the shape itself.
   verify,
+  /// Test the device itself; see device_check/requests.hpp.
+  check,
 };
 
 struct Request {
@@ -31,10 +33,12 @@ struct Request {
   std::vector<Sizes> shapes{};
   /// For each shape, the best time so far, or 0. What is far slower is not timed carefully.
   std::vector<double> to_beat{};
+  /// For `check`. Journals leave them out.
+  std::vector<std::string> operations{};
 
   /// With no shapes.
   Task task() const;
-  bool is_timed() const { return action != Action::build && action != Action::verify; }
+  bool is_timed() const { return action > Action::build && action < Action::verify; }
 };
 
 /// With no time to beat.
