@@ -84,7 +84,7 @@ void Specimens::reserve(int64_t count) {
   const int64_t cycle = std::min(period, capacity_);
   const auto upload = [&](int64_t start) {
     const std::vector<char> bytes = encode(values(start + cycle).subspan(start), cycle);
-    const Array all = empty({capacity_}, dtype_, context_);
+    Array all = empty({capacity_}, dtype_, context_);
     for (int64_t at = 0; at < capacity_; at += cycle)
       all[Slice{at, std::min(at + cycle, capacity_)}].write(bytes.data());
     return all;
