@@ -42,8 +42,9 @@ TEST_P(LongLoops, StayAccurate) {
 
 /// Compensation subtracts sums from each other, which must not show in any result.
 TEST_P(LongLoops, KeepInfinitiesNaNAndNegativeZero) {
-  auto [template_name, candidate, split_by, ways] = GetParam();
-  candidate.parameters[split_by] = 2;
+  const std::string& template_name = GetParam().template_name;
+  Candidate candidate = GetParam().candidate;
+  candidate.parameters[GetParam().split_by] = 2;
   const Context context = new_context();
   context.queue().set_override(template_name, float32, candidate);
   const bool down = template_name == "reduce_2d_cols";
