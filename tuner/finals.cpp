@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t min_finalists = 3;
 constexpr size_t max_finalists = 28;
+constexpr int min_common_shapes = 3;
 /// The most of an entry's time that the finals should take.
 constexpr double finals_share = 0.4;
 /// Checking a larger default shape on the host takes longer than it is worth.
@@ -59,6 +60,22 @@ std::vector<Candidate> fastest(const Contest& contest, size_t shape) {
       return {trial.candidate};
   }
   return {};
+}
+
+/// The search's best, and after the first few of them the incumbents of several default shapes. A
+/// selector can offer other shapes only what was timed on most.
+std::vector<Candidate> wanted_finalists(const Contest& contest) {
+  std::vector<Candidate> wanted = pick_finalists(contest.search().trials(), max_finalists);
+  if (!contest.task().is_broad) return wanted;
+  const std::vector<Candidate>& incumbents = contest.outset().incumbents;
+  for (const Candidate& each : incumbents) {
+    if (std::count(incumbents.begin(), incumbents.end(), each) < min_common_shapes ||
+        contains(wanted, each))
+      continue;
+    wanted.insert(wanted.begin() + std::min(wanted.size(), min_finalists), each);
+  }
+  wanted.resize(std::min(wanted.size(), max_finalists));
+  return wanted;
 }
 
 /// The incumbent and then the others, less those that are out.
@@ -124,7 +141,7 @@ FinalsPlan plan_finals(const Contest& contest) {
   FinalsPlan plan{{}, verifying};
   double building = 0;
   std::set<std::string> programs;
-  for (const Candidate& finalist : pick_finalists(contest.search().trials(), max_finalists)) {
+  for (const Candidate& finalist : wanted_finalists(contest)) {
     if (programs.insert(program_key(*contest.task().owner, finalist)).second)
       building +=
           contest.crew().seconds_to_build(contest.request(Action::build, {finalist}, shapes));
