@@ -20,7 +20,7 @@ Estimate estimate(const Setting& s, const Tiling& tiling, const Shares& shares) 
   const double area = real(tiling.m * tiling.n);
   const double lines = real(std::min(m, tiling.m) + std::min(n, tiling.n));
   // The units' rate, that of the way from the cache, or the latency of one slab's instructions.
-  const double for_slab = std::max({area / 58e3 + lines / 5e3, lines * line_bytes / 105e3, 0.13});
+  const double for_slab = std::max({area / 58e3 + lines / 5e3, lines * line_bytes / 130e3, 0.13});
   Estimate result{shares,
                   true,
                   real(slabs) * for_slab,

@@ -48,6 +48,8 @@ int ragged_factors(const Problem& problem, AlongDepth along_depth) {
   return is_ragged(along_depth.a ? k : m) + is_ragged(along_depth.b ? k : n);
 }
 
+bool has_ragged_target(const Problem& problem) { return problem.sizes.n % chunk(problem) != 0; }
+
 Schedule schedule(const Setting& s, AlongDepth along_depth) {
   const Tiling tiling = tiling_of(s, along_depth);
   const Estimate best = best_estimate(s, tiling);
@@ -58,7 +60,6 @@ Schedule schedule(const Setting& s, AlongDepth along_depth) {
   main.groups = std::min(main.groups, s.device.compute_units);
 
   const int ragged = ragged_factors(s.problem, along_depth);
-  const bool has_ragged_target = s.problem.sizes.n % chunk(s.problem) != 0;
   schedule.effort = {1,
                      best.total() - best.ways,
                      best.slabs,
@@ -67,13 +68,13 @@ Schedule schedule(const Setting& s, AlongDepth along_depth) {
                      best.ways,
                      ragged > 0 ? best.slabs : 0,
                      ragged > 1 ? best.slabs : 0,
-                     has_ragged_target ? best.tiles : 0};
+                     has_ragged_target(s.problem) ? best.tiles : 0};
   return schedule;
 }
 
 std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem,
                                 AlongDepth along_depth) {
-  if (ragged_factors(problem, along_depth) > 0) return {};
+  if (ragged_factors(problem, along_depth) > 0 || has_ragged_target(problem)) return {};
   // Of TF32, one that has to be turned is staged by the producers, and so should be the narrow one.
   const bool turns_right = problem.dtype == float32 && !along_depth.a && !along_depth.b;
   std::multimap<double, Parameters> by_time;
