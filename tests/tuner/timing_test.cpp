@@ -79,6 +79,9 @@ TEST(GpuClock, ChargesACallForOneEventAndLeavesItsDataAlone) {
   EXPECT_EQ(x.to_vector<float>(), std::vector<float>(x.size(), 2));
 
   EXPECT_EQ(clock.works(), first.elapsed_time() > 1);
+  if (!context.device().is_gpu()) {
+    EXPECT_EQ(cpu_events_tell_time(context), clock.works());
+  }
   const double alone = clock.microseconds({first});
   EXPECT_EQ(alone, static_cast<double>(first.elapsed_time()) / 1e3);
   EXPECT_GE(clock.microseconds({first, second}), alone);

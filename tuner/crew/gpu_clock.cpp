@@ -111,4 +111,14 @@ double GpuClock::microseconds(const std::vector<Event>& events) {
   return sum;
 }
 
+bool cpu_events_tell_time(const Context& context) {
+  const cl::Context shared(context.native(), true);
+  const cl::CommandQueue queue(shared, cl::Device(context.device().native(), true),
+                               CL_QUEUE_PROFILING_ENABLE);
+  const cl::Buffer buffer(shared, CL_MEM_READ_WRITE, mebibyte);
+  cl::Event filled;
+  check(queue.enqueueFillBuffer(buffer, cl_uint{0}, 0, mebibyte, nullptr, &filled), action);
+  return elapsed(Event(filled())) > 0.1;
+}
+
 }  // namespace tilewright::tuner

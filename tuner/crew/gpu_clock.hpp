@@ -47,4 +47,7 @@ class GpuClock {
   std::optional<double> event_cost_;
 };
 
+/// What `GpuClock::works` is for a GPU. It compiles nothing, since a CPU takes long to.
+bool cpu_events_tell_time(const Context& context);
+
 }  // namespace tilewright::tuner

@@ -144,7 +144,8 @@ void Lab::compare(const Template& owner, const Request& request, size_t shape, R
     reply.was_disturbed = reply.was_disturbed || rounds.is_disturbed();
   }
   reply.microseconds.insert(reply.microseconds.end(), times.begin(), times.end());
-  reply.lacks_timer = !is_cpu_ && uses_wall_clock();
+  if (!lacks_timer_) lacks_timer_ = is_cpu_ ? !cpu_events_tell_time(context_) : uses_wall_clock();
+  reply.lacks_timer = *lacks_timer_;
 }
 
 Reply Lab::handle(const Request& request) {

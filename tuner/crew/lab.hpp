@@ -47,6 +47,7 @@ class Lab {
   bool is_cpu_;
   /// Only a worker that times needs one.
   std::optional<GpuClock> gpu_clock_;
+  std::optional<bool> lacks_timer_;
   /// By a call on the shape that is being timed.
   double bytes_moved_ = 0;
   std::optional<Specimens> specimens_;

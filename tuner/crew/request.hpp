@@ -56,7 +56,7 @@ struct Reply {
   std::vector<double> microseconds{};
   /// Whether the rounds of a comparison disagreed, as they do on a busy device.
   bool was_disturbed = false;
-  /// Whether a GPU was timed by the wall clock, since its events tell nothing.
+  /// Whether the driver's events tell nothing, so that only the wall clock can time.
   bool lacks_timer = false;
 };
 
