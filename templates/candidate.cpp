@@ -80,8 +80,7 @@ Schedule schedule(const Template& owner, const Candidate& candidate, const Devic
 }
 
 bool suits(const Variant& variant, const DeviceInfo& device) {
-  return variant.for_cpu ==
-         (device.is_cpu && !device.quirks.contains(core::Quirk::cuts_long_loops));
+  return variant.for_cpu == core::favors_long_loops(device);
 }
 
 std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,

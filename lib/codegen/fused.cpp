@@ -53,7 +53,7 @@ class Generator {
     const bool needed = needs_wide_index(step_);
     if (!style_.quirks.contains(core::Quirk::miscompares_widened_ints))
       return needed || style_.for_cpu;
-    if (needed) throw DeviceError("arrays of 2^30 elements or more need Mesa 25 or later");
+    if (needed) throw MemoryError("cannot address 2^30 elements or more on Mesa before version 25");
     return false;
   }
 

@@ -97,6 +97,15 @@ INLINE ushort to_bfloat16(float value) {
 #define WIDEN(value) ((long)(value))
 #endif
 
+// Of two integers.
+#if CRASHES_ON_CHAR_EXTREMES
+#define LESSER(a, b) min(a + 0, b + 0)
+#define GREATER(a, b) max(a + 0, b + 0)
+#else
+#define LESSER(a, b) (a < b ? a : b)
+#define GREATER(a, b) (a > b ? a : b)
+#endif
+
 #if CUTS_LONG_LOOPS
 // Ends every kernel. Once the driver has cut one loop short, it gives each other a single round.
 INLINE void check_loops(global long* fault) {

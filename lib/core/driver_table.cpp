@@ -34,6 +34,7 @@ bool old_rusticl(const DeviceReport& report) {
   return rusticl(report) && major_version(report) < 25;
 }
 bool llvmpipe(const DeviceReport& report) { return report.name.starts_with("llvmpipe"); }
+bool old_llvmpipe(const DeviceReport& report) { return llvmpipe(report) && old_rusticl(report); }
 
 bool pocl(const DeviceReport& report) { return report.is_pocl(); }
 bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
@@ -83,6 +84,12 @@ constexpr auto table = std::to_array<Row>({
     {"cuts_long_loops", Quirk::cuts_long_loops, llvmpipe,
      "llvmpipe ends a work-item's loops, in silence, after 65,535 rounds in all. It gets the GPU "
      "variants, whose loops are short, and a kernel that was cut short is an error."},
+    {"crashes_on_char_extremes", Quirk::crashes_on_char_extremes, old_llvmpipe,
+     "llvmpipe 22.3 crashes while it compiles a loop that keeps the least or greatest of some "
+     "chars. They are compared as ints."},
+    {"finish_skips_flushed_work", Quirk::finish_skips_flushed_work, old_rusticl,
+     "In Mesa 22.3, clFinish waits only for commands that were not flushed before. A marker is "
+     "enqueued first."},
 });
 
 bool has(const DeviceInfo& device, const Row& row) {

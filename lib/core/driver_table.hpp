@@ -21,9 +21,16 @@ enum class Quirk {
   miscopies_structs,
   miscompares_widened_ints,
   cuts_long_loops,
+  crashes_on_char_extremes,
+  finish_skips_flushed_work,
 };
 
 std::string_view name_of(Quirk quirk);
+
+/// Whether work is best given to it as a few items with long loops, as it is to most CPUs.
+inline bool favors_long_loops(const DeviceInfo& device) {
+  return device.is_cpu && !device.quirks.contains(Quirk::cuts_long_loops);
+}
 
 /// Sets the capabilities and the quirks of every row that holds for the device.
 void apply_driver_table(const DeviceReport& report, DeviceInfo& device);

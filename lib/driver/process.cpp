@@ -31,7 +31,7 @@ struct ExitGuard {
   ~ExitGuard() {
     if (forked || exiting.exchange(true)) return;
     const std::lock_guard lock(live().mutex);
-    for (Queue* queue : live().queues) clFinish(queue->native());
+    for (Queue* queue : live().queues) queue->try_to_finish();
   }
 };
 

@@ -5,6 +5,8 @@
 
 #include <tilewright/error.hpp>
 
+#include "core/driver_table.hpp"
+#include "driver/devices.hpp"
 #include "driver/process.hpp"
 
 namespace tilewright::driver {
@@ -17,9 +19,14 @@ void submit(const cl::Event& event) {
     check(query<CL_EVENT_COMMAND_QUEUE>(event).flush(), "flushing a queue");
 }
 
+bool needs_marker_to_finish(const cl::Device& device) {
+  return describe(Device(device())).quirks.contains(core::Quirk::finish_skips_flushed_work);
+}
+
 }  // namespace
 
-Queue::Queue(const cl::Context& context, const cl::Device& device, bool profiling) {
+Queue::Queue(const cl::Context& context, const cl::Device& device, bool profiling)
+    : needs_marker_(needs_marker_to_finish(device)) {
   cl_int status = CL_SUCCESS;
   const cl_command_queue_properties properties = profiling ? CL_QUEUE_PROFILING_ENABLE : 0;
   queue_ = cl::CommandQueue(context, device, properties, &status);
@@ -27,7 +34,10 @@ Queue::Queue(const cl::Context& context, const cl::Device& device, bool profilin
   drain_at_exit(*this);
 }
 
-Queue::Queue(cl_command_queue queue) : queue_(queue, true), may_be_gated_(true) {
+Queue::Queue(cl_command_queue queue)
+    : queue_(queue, true),
+      may_be_gated_(true),
+      needs_marker_(needs_marker_to_finish(query<CL_QUEUE_DEVICE>(queue_))) {
   out_of_order_ =
       (query<CL_QUEUE_PROPERTIES>(queue_) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
   drain_at_exit(*this);
@@ -36,7 +46,7 @@ Queue::Queue(cl_command_queue queue) : queue_(queue, true), may_be_gated_(true) 
 Queue::~Queue() {
   forget_at_exit(*this);
   // The caller may open its gate only later, and OpenCL keeps alive all that the commands need.
-  if (!may_be_gated_) queue_.finish();
+  if (!may_be_gated_) try_to_finish();
 }
 
 void Queue::follow(Queue& other) {
@@ -139,6 +149,11 @@ void Queue::zero(Buffer& buffer) {
         "clearing a buffer");
 }
 
-void Queue::finish() const { check(queue_.finish(), "waiting for the device"); }
+cl_int Queue::try_to_finish() const {
+  const cl_int status = needs_marker_ ? queue_.enqueueMarkerWithWaitList() : CL_SUCCESS;
+  return status == CL_SUCCESS ? queue_.finish() : status;
+}
+
+void Queue::finish() const { check(try_to_finish(), "waiting for the device"); }
 
 }  // namespace tilewright::driver

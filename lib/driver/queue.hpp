@@ -47,6 +47,8 @@ class Queue {
   void zero(Buffer& buffer);
 
   void finish() const;
+  /// The same, with a status in place of an error.
+  cl_int try_to_finish() const;
   cl_command_queue native() const { return queue_(); }
   /// The same, for the caller to use.
   cl_command_queue share();
@@ -60,6 +62,8 @@ class Queue {
   bool out_of_order_ = false;
   /// Whether commands may be waiting for one of the caller's own, on a queue that it shares.
   bool may_be_gated_ = false;
+  /// See Quirk::finish_skips_flushed_work.
+  bool needs_marker_ = false;
   /// The latest barrier that waits for the caller's events; null once it is known to be passed.
   cl::Event gate_;
   /// Whether the caller has the handle, or that of a queue that this one has followed.

@@ -5,6 +5,7 @@
 
 #include <tilewright/reductions.hpp>
 
+#include "core/driver_table.hpp"
 #include "templates/common/grid.hpp"
 #include "templates/common/shapes.hpp"
 #include "templates/common/split.hpp"
@@ -153,7 +154,9 @@ int64_t wanted_ways(const Setting& s, int64_t items) {
   if (s["groups_n"] > 0) return s["groups_n"] * s["group_n"];
   // Each way adds up the totals before it, so past the root of N that is most of the work.
   const int64_t most = std::min<int64_t>(n / min_piece, std::llround(std::sqrt(n)));
-  return s.problem.is_across && !s.device.is_cpu ? most : std::min(ceil_div(items, m), most);
+  return s.problem.is_across && !core::favors_long_loops(s.device)
+             ? most
+             : std::min(ceil_div(items, m), most);
 }
 
 Schedule schedule_contiguous(const Setting& s) {
@@ -162,14 +165,14 @@ Schedule schedule_contiguous(const Setting& s) {
   const Cut groups = count_chunk_groups(s, true);
   const int64_t items = groups.m * groups.n * group_size;
   const auto launch = [&](const char* kernel, int64_t tasks, std::vector<Argument> more) {
-    const int64_t turns = s.device.is_cpu ? ceil_div(tasks, items) : 1;
+    const int64_t turns = core::favors_long_loops(s.device) ? ceil_div(tasks, items) : 1;
     Launch result{kernel, ceil_div(tasks, turns * group_size), group_size,
                   indices({s.problem.sizes.m, s.problem.sizes.n, tasks, turns})};
     result.arguments.insert(result.arguments.end(), more.begin(), more.end());
     return result;
   };
 
-  if (s.device.is_cpu && s.problem.is_across && m >= min_band) {
+  if (core::favors_long_loops(s.device) && s.problem.is_across && m >= min_band) {
     const int64_t band = round_up(ceil_div(m, round_up(ceil_div(m, max_band), items)), min_band);
     return {{launch("scan_bands", ceil_div(m, band), indices({band}))}, 0, effort(s, 1, n)};
   }
@@ -220,8 +223,8 @@ Variant contiguous() {
   variant.schedule = schedule_contiguous;
   variant.macros = [](const Problem&) { return Parameters{{"MAX_BAND", max_band}}; };
   variant.untuned = [](const DeviceInfo& device, const Problem& problem) {
-    return device.is_cpu ? std::vector{untuned_on_cpu(device, problem)}
-                         : shrinking(untuned_on_gpu(problem));
+    return core::favors_long_loops(device) ? std::vector{untuned_on_cpu(device, problem)}
+                                           : shrinking(untuned_on_gpu(problem));
   };
   return variant;
 }

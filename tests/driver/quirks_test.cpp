@@ -1,6 +1,7 @@
 // The inputs that drivers in core/driver_table.cpp get wrong. They must hold on every driver.
-#include "core/driver_table.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/quirks.hpp"
+
+#include "driver/opencl.hpp"
 
 namespace tilewright::test {
 namespace {
@@ -19,6 +20,25 @@ TEST(Quirks, AProductForCpusPacksItsLastSteps) {
   EXPECT_EQ(download(dot(a, a.T())), Values(17 * 17, 4 * 19));
 }
 
+TEST(Quirks, ExtremesOfCharsCompile) {
+  Values values(30 * 70, 3);
+  values[69] = -128;
+  values[70] = 127;
+  const Array x = upload(values, {30, 70}, int8);
+  EXPECT_EQ(min(x).item<int>(), -128);
+  EXPECT_EQ(download(max(x, 1)).at(1), 127);
+}
+
+TEST(Quirks, FinishWaitsForWorkThatWasFlushed) {
+  const Context context = new_context();
+  const Array x = upload(Values(1 << 20, 1), {}, float32, context);
+  const Event last = enqueue(exp(x)).events.back();
+  ASSERT_EQ(clFlush(context.queue().native()), CL_SUCCESS);
+  context.queue().synchronize();
+  EXPECT_EQ(driver::query<CL_EVENT_COMMAND_EXECUTION_STATUS>(cl::Event(last.native(), true)),
+            CL_COMPLETE);
+}
+
 TEST(Quirks, ALongLoopIsRightOrAnError) {
   const Context context = new_context();
   const Array x = upload(Values(1 << 21, 1), {}, int32, context);
@@ -27,7 +47,7 @@ TEST(Quirks, ALongLoopIsRightOrAnError) {
   // One item takes all the elements, one at a time.
   context.queue().set_override("elementwise_1d", int32,
                                {"strided", {{"vector_width", 1}, {"group_n", 1}, {"groups_n", 1}}});
-  if (device_info().quirks.contains(core::Quirk::cuts_long_loops)) {
+  if (cuts_long_loops()) {
     EXPECT_ERROR(DeviceError, download(x + 1), "llvmpipe", "65,535");
   } else {
     EXPECT_EQ(download(x + 1), Values(1 << 21, 2));

@@ -1,5 +1,6 @@
 // Overrides, profiles and fall-backs, as a context applies them.
 #include "tests/support/profiles.hpp"
+#include "tests/support/quirks.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -126,7 +127,7 @@ TEST(Choices, AnOverrideThatFailsRaises) {
   const int64_t bytes = context.statistics().bytes_in_use;
   EXPECT_ERROR(DeviceError, evaluate(sums), "elementwise");
   EXPECT_TRUE(sums.is_pending());
-  EXPECT_EQ(context.statistics().bytes_in_use, bytes);
+  EXPECT_EQ(context.statistics().bytes_in_use, bytes + queue_bytes());
   context.queue().clear_override("elementwise_2d", float32);
   EXPECT_EQ(download(sums), (Values{0, 2, 4, 3, 5, 7}));
 }

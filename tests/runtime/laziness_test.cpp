@@ -1,4 +1,5 @@
 // When expressions run, what they mean, and how many kernels that takes.
+#include "tests/support/quirks.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -180,7 +181,7 @@ TEST_F(Laziness, ALoopThatExtendsAnExpressionRunsInBoundedMemory) {
   EXPECT_LT(peak, 64 * one_array);
   EXPECT_LT(context.statistics().compiles, 10);
   total = Array();
-  EXPECT_EQ(context.statistics().bytes_in_use, 0);
+  EXPECT_EQ(context.statistics().bytes_in_use, queue_bytes());
 }
 
 TEST_F(Laziness, ALoopThatLooksAtEachStepDoesNotStartOver) {

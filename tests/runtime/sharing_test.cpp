@@ -6,6 +6,7 @@
 
 #include "driver/opencl.hpp"
 #include "runtime/access.hpp"
+#include "tests/support/quirks.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -87,8 +88,9 @@ TEST(Queues, ALongBacklogBehindAnEventDoesNotBlockTheHost) {
 
 TEST(Queues, AnOutOfOrderQueueGivesRightResults) {
   cl_int status = CL_SUCCESS;
-  const cl::CommandQueue queue(cl::Context(native_device()), native_device(),
-                               CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &status);
+  const cl::Context native(native_device());
+  const cl::CommandQueue queue(native, native_device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                               &status);
   if (status != CL_SUCCESS) GTEST_SKIP() << "the device has no such queues";
   const Context context = Context::adopt(queue());
   for (int again = 0; again < 20; ++again) {
@@ -107,6 +109,8 @@ TEST(Events, EveryKernelOfAStepHasOne) {
   ASSERT_EQ(timed.events.size(), 2);
   for (const Event& event : timed.events) EXPECT_GT(event.elapsed_time(), 0);
   EXPECT_EQ(timed.result.item<int>(), 1 << 20);
+  if (timed.events[0].elapsed_time() == 1)
+    return;  // A driver with no timer says that of any event.
   EXPECT_ERROR(DeviceError, enqueue(total).events.at(0).elapsed_time(), "without profiling");
 }
 
@@ -183,6 +187,7 @@ TEST_F(Adoption, AContextCanGoWhileTheCallerHoldsItsQueueBack) {
                     [&] { adopt(buffer(), {3}, float32, Context::adopt(queue())) += 10; });
   ASSERT_EQ(used.wait_for(std::chrono::seconds(60)), std::future_status::ready);
   gate.open();
+  queue.enqueueMarkerWithWaitList();  // For Quirk::finish_skips_flushed_work.
   queue.finish();
   EXPECT_EQ(contents(buffer, 3), (std::vector<float>{11, 12, 13}));
 }
@@ -191,7 +196,7 @@ TEST_F(Adoption, ABufferIsUsedInPlace) {
   const cl::Buffer buffer = buffer_of({0, 1, 2, 3, 4, 5, 6, 7});
   adopt(buffer(), {2, 2}, float32, context_, Strides{-4, 1}, 5) += 10;
   EXPECT_EQ(contents(buffer, 8), (std::vector<float>{0, 11, 12, 3, 4, 15, 16, 7}));
-  EXPECT_EQ(context_.statistics().bytes_in_use + context_.statistics().bytes_pooled, 0);
+  EXPECT_EQ(context_.statistics().bytes_in_use + context_.statistics().bytes_pooled, queue_bytes());
 }
 
 TEST_F(Adoption, ABufferAdoptedTwiceIsKnownToBeOne) {

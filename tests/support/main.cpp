@@ -35,6 +35,8 @@ int run_isolated() {
   setenv("XDG_CACHE_HOME", home.path("cache").c_str(), 1);
   // Fetching a binary to store makes PoCL compile twice.
   setenv("TILEWRIGHT_DISK_CACHE", "0", 1);
+  // Mesa would follow XDG_CACHE_HOME into the folders that tests inspect.
+  setenv("MESA_SHADER_CACHE_DIR", home.path("mesa").c_str(), 1);
   for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
     unsetenv(name);
   if (const std::string log = core::environment("OCLGRIND_LOG"); !log.empty())

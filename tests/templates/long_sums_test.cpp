@@ -4,6 +4,7 @@
 #include <tilewright/algorithms.hpp>
 
 #include "profile/shipped.hpp"
+#include "tests/support/quirks.hpp"
 #include "tests/templates/long_sum.hpp"
 
 namespace tilewright::test {
@@ -32,6 +33,7 @@ class LongLoops : public testing::TestWithParam<Extreme> {
 };
 
 TEST_P(LongLoops, StayAccurate) {
+  if (cuts_long_loops()) GTEST_SKIP() << "the driver cannot run such loops";
   auto [template_name, candidate, split_by, ways] = GetParam();
   const Context context = new_context();
   for (const int64_t count : ways) {

@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "templates/candidate.hpp"
+#include "tests/support/quirks.hpp"
 #include "tests/templates/long_sum.hpp"
 #include "tests/templates/trial.hpp"
 
@@ -173,7 +174,7 @@ class Sweep : public testing::TestWithParam<Subject> {
     return new_context(is_offered(info, form) ? info : device_info());
   }
 
-  /// Returns the step that ran; nothing if the kernel needs more registers than the device has.
+  /// Returns the step that ran; nothing if the kernel needs more registers or rounds than it gets.
   std::optional<StepInfo> check(const Context& context, const Form& form,
                                 const Candidate& candidate, const Sizes& sizes) {
     SCOPED_TRACE(describe(form, sizes) + "\n" + to_string(candidate));
@@ -186,6 +187,7 @@ class Sweep : public testing::TestWithParam<Subject> {
       EXPECT_EQ(trial.steps[0].candidate, candidate);
       return trial.steps[0];
     } catch (const DeviceError& error) {
+      if (cuts_long_loops() && contains(error.what(), {"65,535"})) return std::nullopt;
       const bool large = value_of(candidate, "group_m") * value_of(candidate, "group_n") > 256;
       EXPECT_TRUE(large && contains(error.what(), {"launching"})) << error.what();
       return std::nullopt;
