@@ -26,7 +26,8 @@ add_group(processes 30 "*Process.*")
 add_group(library 80 "-Sweep/*:*Process.*:Compilers/*")
 add_group(other-gpus 40 "Compilers/*")
 
-# What `./run tests --driver` runs, in full and with --short.
+# What `./run tests --driver` runs, in full and with --short. Tests of the configuration "drivers"
+# run only then.
 set_tests_properties(sweep-gemm sweep-memory processes library PROPERTIES LABELS driver)
 add_test(NAME short CONFIGURATIONS drivers COMMAND tilewright-tests --gtest_brief=1
          "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Advice.*")
@@ -58,6 +59,9 @@ else()
 endif()
 
 if(TARGET tune)
+  add_test(NAME device-check CONFIGURATIONS drivers COMMAND tune check)
+  set_tests_properties(device-check PROPERTIES LABELS driver COST 100 TIMEOUT 1800
+                       ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
   add_subdirectory(tuner)
 endif()
 

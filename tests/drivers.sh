@@ -1,11 +1,12 @@
 # Installs further OpenCL drivers under build/drivers, where no other program finds them. `run`
-# sources this file, and gives it $build, `have`, `refuse` and `install_packages`.
+# sources this file, and gives it $build and the functions that install packages.
 
 drivers=$build/drivers
 
 # unpack PACKAGE FOLDER. Installing a driver's package would register it for the whole system.
 unpack() {
   [[ -d $2/usr ]] && return
+  apt_get update
   mkdir -p "$2"
   (cd "$2" && apt-get download "$1" >&2)
   dpkg-deb --extract "$2"/*.deb "$2"
@@ -50,8 +51,8 @@ install_driver() {
       ;;
     *) refuse "unknown driver '$1'" ;;
   esac
-  printf 'export %q\n' "OCL_ICD_VENDORS=$folder/etc/OpenCL/vendors/" "${variables[@]}" \
-    >"$folder/env"
+  printf 'export %q\n' "OCL_ICD_VENDORS=$folder/etc/OpenCL/vendors/" OCL_ICD_FILENAMES= \
+    "${variables[@]}" >"$folder/env"
 }
 
 # Puts `ocloc`, the compiler for Intel's GPUs, on the PATH. Debian has it for x86-64.

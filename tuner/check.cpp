@@ -1,6 +1,7 @@
 // `tune check`: a profile is well formed, suits the device, and its kernels give right results.
 #include <fmt/core.h>
 
+#include "core/identity.hpp"
 #include "core/terminal.hpp"
 #include "profile/json.hpp"
 #include "profile/library.hpp"
@@ -30,7 +31,7 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
   const profile::Profile checked = profile::read_profile(options.file);
   const Site site(options);
   const core::DeviceIdentity& own = site.info.identity;
-  if (checked.device.vendor != own.vendor || checked.device.architecture != own.architecture) {
+  if (!core::applies_to(checked.device, site.info)) {
     throw Error(
         fmt::format("{} is well formed, but its kernels cannot be verified here: it is for {} {}, "
                     "and the device is {} {}",
