@@ -17,7 +17,7 @@ namespace {
 
 struct Target {
   std::string name;
-  /// Compiles kernel.cl, and fails if it calls a function that the vendor's library lacks.
+  /// Compiles kernel.cl, with the vendor's built-in functions.
   std::string command;
   bool has_float64;
 
