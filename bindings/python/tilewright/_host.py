@@ -11,6 +11,7 @@ import numpy.typing as npt
 from ._core import Array, Context, empty
 from ._dtypes import DType, DTypeLike, as_dtype, numpy_dtype
 from ._proxy import resolve
+from ._rounding import without_false_ties
 
 
 def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
@@ -24,10 +25,12 @@ def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = No
         wanted = wanted or obj.dtype
         if context is None or context == obj.context:
             return obj.astype(wanted).copy()
-    if wanted is DType.bfloat16 and numpy_dtype(wanted) is None:
-        return array(obj, DType.float32, context).astype(wanted).copy()
 
     refuse_masked(obj)
+    if wanted is DType.bfloat16:
+        obj = without_false_ties(obj)
+        if numpy_dtype(wanted) is None:
+            return array(obj, DType.float32, context).astype(wanted).copy()
     if wanted is None:
         obj, wanted = _with_natural_dtype(obj)
     host = np.asarray(obj, dtype=wanted.dtype, order="C")
