@@ -12,6 +12,7 @@
 #include "tuner/device_check/requests.hpp"
 #include "tuner/device_check/runner.hpp"
 #include "tuner/device_check/tolerance.hpp"
+#include "tuner/host.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -80,7 +81,9 @@ std::string as_text(const profile::Json& report, const Findings& findings) {
 }  // namespace
 
 int check_device(const Options& options, WorkerCommand worker) {
-  const Site site(options);
+  Site site(options);
+  // Nothing is timed, so a small host need keep no cores free.
+  if (!options.jobs) site.jobs = std::max(site.jobs, std::min(share_of_cores(1), 2));
   const std::vector<Request> requests = list_requests(options, site.info);
   worker.patience *= 2;  // A kernel of many operators is slow to compile.
   const Findings findings = run_requests(requests, site.hire_member(std::move(worker)));
