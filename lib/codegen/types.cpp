@@ -21,7 +21,8 @@ constexpr std::string_view double_to_odd = R"(INLINE float to_odd_float64(double
 }
 )";
 constexpr std::string_view integer_to_odd = R"(INLINE float to_odd_{0}({1} a) {{
-  const {2} size = abs(a), lost = (({2})-1 >> 24) >> clz(size | 1);
+  const {2} size = a < 0 ? -({2})a : a;
+  const {2} lost = (({2})-1 >> 24) >> clz(size | 1);
   const float odd = (size | ((size & lost) + lost)) & ~lost;
   return a < 0 ? -odd : odd;
 }}

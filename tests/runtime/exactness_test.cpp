@@ -125,6 +125,10 @@ void expect_one_rounding(DType to, T one, T half_step, T little) {
     values.push_back(-values[0]);
     expected.push_back(-expected[0]);
   }
+  if constexpr (std::is_integral_v<T>) {
+    values.push_back(std::numeric_limits<T>::min());
+    expected.push_back(values.back());
+  }
   for (size_t at = 0; at < values.size(); ++at)
     EXPECT_EQ(core::converted(values[at], to).template as<double>(), expected[at]);
   if (std::is_floating_point_v<T> && !device_info().has_float64) return;
