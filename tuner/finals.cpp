@@ -69,10 +69,10 @@ std::vector<Candidate> wanted_finalists(const Contest& contest) {
   if (!contest.task().is_broad) return wanted;
   const std::vector<Candidate>& incumbents = contest.outset().incumbents;
   for (const Candidate& each : incumbents) {
-    if (std::count(incumbents.begin(), incumbents.end(), each) < min_common_shapes ||
-        contains(wanted, each))
-      continue;
-    wanted.insert(wanted.begin() + std::min(wanted.size(), min_finalists), each);
+    if (std::count(incumbents.begin(), incumbents.end(), each) < min_common_shapes) continue;
+    const size_t at = index_in(wanted, each);
+    if (at > min_finalists)
+      std::rotate(wanted.begin() + min_finalists, wanted.begin() + at, wanted.begin() + at + 1);
   }
   wanted.resize(std::min(wanted.size(), max_finalists));
   return wanted;
