@@ -18,7 +18,7 @@ double full_profile_ulps(Op op, bool has_exact_divide) {
     case Op::sqrt: return has_exact_divide ? 0 : 3;
     case Op::cbrt: case Op::log1p: return 2;
     case Op::exp: case Op::exp2: case Op::expm1: case Op::log: case Op::log2: case Op::log10: return 3;
-    case Op::sin: case Op::cos: case Op::arcsin: case Op::arccos: case Op::hypot: return 4;
+    case Op::sin: case Op::cos: case Op::arcsin: case Op::arccos: case Op::hypot:
     case Op::sinh: case Op::cosh: case Op::arcsinh: case Op::arccosh: return 4;
     case Op::tan: case Op::arctan: case Op::tanh: case Op::arctanh: return 5;
     case Op::arctan2: return 6;
