@@ -97,6 +97,12 @@ Parameters untuned_contiguous(const DeviceInfo& device, const Problem& problem, 
   if (lines == Lines::vector) return {{"vector_width", width}, {"item_n", 4}};
   if (lines == Lines::columns)
     return {{"vector_width", width_within_row(device, problem)}, {"item_m", 8}};
+  // Short rows of floats spend much of their time merging lanes, which many rows do together.
+  // Eight fit in registers at 256 bits each.
+  const int64_t narrow = std::min(width, 32 / problem.value_bytes);
+  if (is_floating(problem.dtype) && problem.value_bytes <= 8 && problem.sizes.n < 512 &&
+      problem.sizes.n % narrow == 0)
+    return {{"vector_width", narrow}, {"item_m", 8}};
   // A row takes n / width steps to read, and then about width to merge its lanes.
   while (width > 1 && width * width > problem.sizes.n) width /= 2;
   return {{"vector_width", width}, {"item_m", 4}};

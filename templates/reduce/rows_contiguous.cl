@@ -98,7 +98,8 @@ INLINE void reduce_chunk(PARAMETERS, Chunk chunk, global partial_t* saved) {
       merge_stretch(ARGUMENTS, band, column, MIN(column + STRETCH, chunk.column_end), totals);
     }
     EACH(i, ITEM_M) totals[i] = WHOLE(settled[i], totals[i]);
-    ROLLED for (int i = 0; i < ITEM_M && first + i * bands < chunk.row_end; ++i) {
+    EACH(i, ITEM_M) {
+      if (first + i * bands >= chunk.row_end) break;
       if (saved) {
         saved[first + i * bands] = totals[i];
       } else {
