@@ -89,6 +89,8 @@ struct Schedule {
   /// Amounts of work, such as rounds of groups and bytes moved, that the time should be roughly a
   /// sum of multiples of. A profile's selector fits the multiples. Always equally many.
   std::vector<double> effort;
+  /// Whether a launch other than the last writes to the target.
+  bool writes_early = false;
 };
 
 struct Variant {

@@ -1,5 +1,7 @@
 #include "runtime/executable.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
@@ -30,6 +32,12 @@ std::string label_of(const Step& step, const Choice& choice) {
   for (const std::string& name : kernels::find_template(step.template_name).sizes)
     label += fmt::format(" {}={}", name, step.sizes[name]);
   return fmt::format("{}: {} [{}]", label, to_string(choice.candidate), choice.origin);
+}
+
+bool reads_its_target(const Step& step) {
+  const int target = step.accesses[step.target].buffer;
+  return std::count_if(step.accesses.begin(), step.accesses.end(),
+                       [&](const planner::Access& each) { return each.buffer == target; }) > 1;
 }
 
 driver::OwnedBuffer acquire(Site site, int64_t bytes) {
@@ -151,12 +159,24 @@ void Executable::launch(Site site, const Bound& bound, const expression::Trace& 
   }
 }
 
-// Only a step's last kernel writes its target, so a step that failed to launch can be tried again.
+// A step that failed to launch can be tried again, unless it has begun to overwrite what it reads.
 void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::Trace& trace,
                                      std::vector<Event>* events) {
+  const auto attempt = [&] {
+    const int64_t before = site.context.launches;
+    try {
+      launch(site, bound, trace, events);
+    } catch (const Error& error) {
+      if (site.context.launches == before || !bound.schedule.writes_early ||
+          !reads_its_target(bound.step))
+        throw;
+      throw Error(
+          fmt::format("{} failed with its target partly updated: {}", bound.label, error.what()));
+    }
+  };
   for (;;) {
     try {
-      return site.context.pool.with_room([&] { launch(site, bound, trace, events); });
+      return site.context.pool.with_room(attempt);
     } catch (const DeviceError& error) {
       if (!bound.has_fallback) throw;
       if (core::logging()) core::log(fmt::format("passing over {}: {}", bound.label, error.what()));

@@ -116,6 +116,7 @@ Schedule schedule_shares(const Setting& s, const Tiling& tiling, const Shares& s
       {"combine", split * packs * team_size, items, indices({m, n, whole, ways, team_size})},
       prefer_one_kernel);
   schedule.workspace_bytes += tiling.own_bytes;
+  schedule.writes_early = whole > 0 && schedule.launches.size() > 1;
   return schedule;
 }
 

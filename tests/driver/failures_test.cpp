@@ -64,6 +64,28 @@ TEST_F(Failures, ALaunchThatIsTooLargeLeavesOtherSizesTheirChoice) {
   EXPECT_EQ(choice_for(x_ + 1), first);
 }
 
+TEST_F(Failures, AnUpdateThatHasBegunIsNotMadeTwice) {
+  core::DeviceInfo info = device_info();
+  info.compute_units = 2;
+  info.groups_share_results = false;
+  const Context context = new_context(info);
+  // Two whole tiles, and one that is split and so needs a second kernel.
+  const Parameters tiles{{"group_m", 2}, {"group_n", 2}, {"item_m", 2},    {"item_n", 4},
+                         {"slab", 4},    {"fill", 1},    {"split_tail", 1}};
+  context.queue().set_override("gemm_nn", float32, {"tiled", tiles});
+  const Array a = upload(Values(12 * 200, 1), {12, 200}, float32, context);
+  const Array b = upload(Values(200 * 8, 1), {200, 8}, float32, context);
+  Array c = upload(Values(12 * 8, 0), {12, 8}, float32, context);
+  empty({1 << 16}, float32, context);  // With something in the pool, a full device is asked again.
+  int launches = 0;
+  const DriverMock mock([&](std::string_view called) {
+    return called == "clEnqueueNDRangeKernel" && ++launches == 2 ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                                                                 : CL_SUCCESS;
+  });
+  EXPECT_ERROR(Error, c += dot(a, b), "gemm_nn", "partly updated");
+  EXPECT_EQ(download(c).front(), 200);
+}
+
 TEST_F(Failures, AFullDeviceEmptiesThePoolAndIsAskedAgain) {
   for (const char* function :
        {"clCreateBuffer", "clEnqueueWriteBuffer", "clEnqueueNDRangeKernel"}) {
