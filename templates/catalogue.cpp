@@ -33,8 +33,12 @@ Candidate make_candidate(std::string_view template_name, Candidate partial) {
     return kernels::find_fault_in_parameters(owner, candidate, {},
                                              kernels::plain_problem({}, dtype));
   };
-  if (const auto fault = fault_for(float16); fault && fault_for(float32))
-    throw ValueError(fmt::format("{}: {}", owner.name, *fault));
+  const auto narrow = fault_for(float16);
+  const auto wide = fault_for(float32);
+  if (narrow && narrow == wide) throw ValueError(fmt::format("{}: {}", owner.name, *narrow));
+  if (narrow && wide)
+    throw ValueError(
+        fmt::format("{}: for float16, {}; for float32, {}", owner.name, *narrow, *wide));
   return candidate;
 }
 

@@ -40,9 +40,10 @@ bool Addressing::is_aligned(const Access& access, Index contiguous, int64_t unit
   return true;
 }
 
-/// Whether a copy engine can move blocks of it, if its lines are contiguous and `pitch` apart: each
-/// line of each batch starts a whole number of units after the first, and coordinates fit 31 bits.
-bool Addressing::is_matrix(const Access& access, int64_t pitch) const {
+/// Whether a copy engine can move blocks of it, if its lines are contiguous, `length` long and
+/// `pitch` apart. They must not overlap, and must start whole units after the first. Coordinates
+/// stay under 2^30, as gemm/units/tensor_map.cl expects.
+bool Addressing::is_matrix(const Access& access, int64_t length, int64_t pitch) const {
   if (style_.factor_bytes == 0) return false;
   const int64_t unit = style_.factor_bytes / size_of(access.dtype);
   int64_t last_batch = 0;
@@ -52,7 +53,7 @@ bool Addressing::is_matrix(const Access& access, int64_t pitch) const {
     last_batch += (step_.extents[Index::batch][axis] - 1) * stride / unit;
   }
   const auto [m, n, k, batch] = step_.sizes;
-  return access.offset % unit == 0 && pitch > 0 && pitch % unit == 0 &&
+  return access.offset % unit == 0 && pitch >= length && pitch % unit == 0 &&
          std::max({m, n, k, last_batch}) < int64_t{1} << 30;
 }
 
@@ -210,7 +211,7 @@ std::string Addressing::describe_factor(size_t which, char name) {
       "#define {0}_ALIGNED {6:d}\n"
       "#define {0}_IS_MATRIX {7:d}\n",
       name, start, along_own, along_depth, factor.along_depth, contiguous, aligned,
-      contiguous && is_matrix(access, factor.along_depth ? own_stride : factor.depth_stride));
+      contiguous && is_matrix(access, line, factor.along_depth ? own_stride : factor.depth_stride));
 }
 
 std::string Addressing::describe_target() {
@@ -218,7 +219,8 @@ std::string Addressing::describe_target() {
   const int64_t pitch = target.strides[Index::row][0];
   // A line must end with a whole unit, so that nothing past it is written.
   if (target.located_by >= 0 || pattern_of(target) != Pattern::contiguous ||
-      !is_matrix(target, pitch) || step_.sizes.n * size_of(target.dtype) % style_.factor_bytes != 0)
+      !is_matrix(target, step_.sizes.n, pitch) ||
+      step_.sizes.n * size_of(target.dtype) % style_.factor_bytes != 0)
     return "#define TARGET_IS_MATRIX 0\n";
   const std::string start = start_of_batch(step_.target);
   return fmt::format(

@@ -54,7 +54,7 @@ class Addressing {
 
   Pattern pattern_of(const planner::Access& access) const;
   bool is_aligned(const planner::Access& access, planner::Index contiguous, int64_t unit) const;
-  bool is_matrix(const planner::Access& access, int64_t pitch) const;
+  bool is_matrix(const planner::Access& access, int64_t length, int64_t pitch) const;
   bool moves_pairs(const planner::Access& access) const;
   std::string pointer(int access);
   std::string start_of_batch(int access);

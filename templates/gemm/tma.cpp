@@ -31,8 +31,8 @@ Tiling tiling_of(const Setting& s, AlongDepth along_depth) {
   return tiling;
 }
 
-/// The boxes of results take what the ring leaves, up to a whole tile. This counts one for each
-/// warp.
+/// The boxes of results take what the ring leaves, up to a whole tile. The footprint counts the
+/// least that they need: one for each warp.
 Footprint footprint(const Setting& s, AlongDepth along_depth) {
   const int64_t spare = 1024 + map_bytes + 16 * s["stages"];
   return {roles_of(s).size(),

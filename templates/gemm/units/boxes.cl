@@ -69,7 +69,7 @@ INLINE void pack_box(const float* sums, int box, uint* words) {
     words[at] = BOXED_BYTES == 2 ? round_pair(sums[2 * at], sums[2 * at + 1]) : as_uint(sums[at]);
 }
 
-// An element's offset is that of the lane's first one, swizzled by that of its block.
+// An element's offset is the XOR of its block's and that of the lane's place in a block.
 INLINE void put_box(const uint* words, local uchar* slot) {
   const uint lane = lane_id();
   SYNCHRONIZE_WARP();

@@ -1,6 +1,6 @@
 // How Hopper's variants hand slabs from the warps that stage, the producers, to those that
 // multiply, the consumers. Each stage of the ring has two barriers: one ends a lap when the stage
-// is full, and the other when every consumer has vacated it. It follows units/ring.cl.
+// is full, and the other when every consumer has vacated it. Include it after units/ring.cl.
 
 #include "gemm/units/hopper.cl"
 

@@ -1,4 +1,4 @@
-// What the matrix-unit variants share. A work-group computes one tile of the result, and walks
+// What the matrix-unit variants share. For each tile of the result, a work-group walks
 // along K in slabs of 128 bytes, which go round a ring in local memory.
 //
 //   stage    0           1           2           3

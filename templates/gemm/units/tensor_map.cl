@@ -1,6 +1,6 @@
 // Hopper's copy engine, TMA, moves boxes of a matrix between global and local memory. It fills what
 // lies past an edge with zeros, or leaves it unwritten. It learns of the matrix from a tensor map:
-// 128 bytes of global memory, which a kernel can write for itself. This follows units/hopper.cl.
+// 128 bytes of global memory, which a kernel can write for itself. Include units/hopper.cl first.
 
 #define MAP_BYTES 128
 
@@ -73,8 +73,8 @@ static inline __attribute__((always_inline)) void write_map(global void* map, lo
                       "sync.aligned [%0], [%1], 128;")::"l"((ulong)map),
                "r"(draft)
                : "memory");
-  // The engine may have kept an older map from this address. The fence starts to drop that, but
-  // only waiting for the engine, here for no stores at all, makes sure that it has.
+  // The fence drops any older map that the engine has from this address. The assembler is known not
+  // to wait for that, so an empty batch of stores does.
   asm volatile(HOPPER("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;")::"l"((ulong)map)
                : "memory");
   CLOSE_STORES();

@@ -31,7 +31,7 @@
 #define BOXED_BYTES (RESULT_IS_ROUNDED ? 2 : 4)
 
 // Local memory holds the ring, the boxes of results, drafts of the three maps, and the barriers.
-// Room for all of an epilogue's boxes is worth more than a fourth stage.
+// With an epilogue, the ring gives up stages, down to three, to make room for all the boxes.
 enum { asked_stages = STAGES };
 #define SPARE_BYTES (3 * 128 + 16 * asked_stages)
 #define ROOM (LOCAL_LIMIT - 1024 - SPARE_BYTES)
@@ -172,7 +172,7 @@ INLINE void multiply(PARAMETERS, Share share, Pipeline* pipeline, Outbox* outbox
   uint due = outbox->warp / 4 * pause;
   int previous = -1;
   uint slab = 0;
-  // A path round the loop would make the assembler wait for each product by itself.
+  // A loop that might not run at all would make the assembler wait for each product by itself.
   ROLLED do {
     await_full(pipeline);
     start_products(outbox->warp, slabs_of(pipeline), slab > 0, sums);

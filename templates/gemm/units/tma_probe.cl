@@ -1,5 +1,5 @@
-// Tries what units/tma.cl relies on. The verdicts' buffer first holds a tensor map, and a matrix of
-// two lines of four floats. A larger box is loaded from it, and multiplied by itself.
+// Tries the copy engine, for units/tma.cl. The verdicts' buffer first holds a tensor map, and a
+// matrix of two lines of four floats. A larger box is loaded from it, and multiplied by itself.
 
 #include "gemm/units/hopper.cl"
 #include "gemm/units/tensor_map.cl"

@@ -122,7 +122,7 @@ INLINE void produce(PARAMETERS, Readers* readers, index_t begin, Pipeline* pipel
 
 INLINE void consume(index_t begin, index_t end, Pipeline* pipeline, Sums* sums) {
   int previous = -1;
-  // A path round the loop would make the assembler wait for each product by itself.
+  // A loop that might not run at all would make the assembler wait for each product by itself.
   ROLLED do {
     await_full(pipeline);
     multiply_slab(slabs_of(pipeline), sums);
