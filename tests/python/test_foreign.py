@@ -69,6 +69,15 @@ def test_array_ufunc_gets_its_turn(base):
     assert np.exp(a, out=obj) == (np.exp, "__call__", [True, False])
 
 
+def test_an_update_goes_to_array_ufunc_before_a_reflected_operator():
+    a = tw.array([1, 2, 3])
+
+    def handler(self, ufunc, method, *inputs, out):
+        return out[0] is a
+
+    assert operation("iadd")(a, instance(object, __array_ufunc__=handler, __radd__=None)) is True
+
+
 def test_a_type_that_knows_only_numpys_arrays_gets_copies():
     class Metres(np.ndarray):
         def __array_ufunc__(self, ufunc, method, *inputs):

@@ -78,11 +78,11 @@ def operate(name: str, left: Any, right: Any) -> Any:
 
 def operate_in_place(name: str, target: Array, other: Any) -> Any:
     """The same in place. After NotImplemented, Python tries the operator that makes a new value."""
+    if handles_ufuncs(other):
+        return getattr(np, name)(target, other, out=(target,))
     is_numpys = isinstance(other, np.ndarray)
     if not is_numpys and _reflects(other, name):
         return NotImplemented
-    if handles_ufuncs(other):
-        return getattr(np, name)(target, other, out=(target,))
     if is_numpys or name == "matmul":
         update = getattr(target, _REFLECTED[name].replace("__r", "__i"))
         return update(np.asarray(other))
