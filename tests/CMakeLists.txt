@@ -30,7 +30,7 @@ add_group(other-gpus 40 "Compilers/*")
 # run only then.
 set_tests_properties(sweep-gemm sweep-memory processes library PROPERTIES LABELS driver)
 add_test(NAME short CONFIGURATIONS drivers COMMAND tilewright-tests --gtest_brief=1
-         "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Exactness.*:Advice.*")
+         "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Exactness.*:Advice.*:Structs.*")
 set_tests_properties(short PROPERTIES LABELS short TIMEOUT 600)
 
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)

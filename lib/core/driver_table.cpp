@@ -74,7 +74,8 @@ constexpr auto table = std::to_array<Row>({
      "that is wrong for small angles. Such a vector is done again lane by lane."},
     {"wide_frexp_spoils_lanes", Quirk::wide_frexp_spoils_lanes, old_pocl_on_x86,
      "Before PoCL 7, frexp of eight doubles fails on AVX-512 if a lane is zero or subnormal. Then "
-     "pow is wrong in the other lanes, and fmod stalls. Both get four doubles at a time."},
+     "pow is wrong in the other lanes, and fmod stalls. Both get four doubles at a time, which "
+     "is all that a CPU without AVX-512 takes at once."},
     {"miscopies_structs", Quirk::miscopies_structs, rusticl,
      "Rusticl loses fields when it copies a struct that has padding, or that starts with a char. "
      "Structs that kernels pass by value get two fields of eight bytes each."},

@@ -85,6 +85,7 @@ int check_device(const Options& options, WorkerCommand worker) {
   // Nothing is timed, so a small host need keep no cores free.
   if (!options.jobs) site.jobs = std::max(site.jobs, std::min(share_of_cores(1), 2));
   const std::vector<Request> requests = list_requests(options, site.info);
+  if (requests.empty()) throw UsageError("there is no check of these templates in these dtypes");
   worker.patience *= 2;  // A kernel of many operators is slow to compile.
   const Findings findings = run_requests(requests, site.hire_member(std::move(worker)));
 
