@@ -89,7 +89,8 @@ TEST(LongSum, ShippedCandidatesAreAccurate) {
   const bool takes_all = !device_info().is_cpu || rounds() > 1;
   const Context context = new_context();
   int checked = 0;
-  for (const auto& [vendor, architecture] : {std::pair("nvidia", "sm-90"), {"pocl", "haswell"}}) {
+  for (const auto& [vendor, architecture] :
+       {std::pair("nvidia", "sm-90"), {"pocl", "haswell"}, {"pocl", "skylake-avx512"}}) {
     for (const auto& profile : profile::shipped_for({vendor, architecture, ""}, "", "float32")) {
       for (const profile::Entry& entry : profile->entries) {
         const std::string& name = entry.template_name;
@@ -103,7 +104,7 @@ TEST(LongSum, ShippedCandidatesAreAccurate) {
       }
     }
   }
-  EXPECT_GE(checked, 8);
+  EXPECT_GE(checked, 12);
 }
 
 TEST(LongSum, MeansOfTenMillionRowsAreAccurate) {
