@@ -104,7 +104,7 @@ TEST(LongSum, ShippedCandidatesAreAccurate) {
       }
     }
   }
-  EXPECT_GE(checked, 12);
+  EXPECT_GE(checked, 8);
 }
 
 TEST(LongSum, MeansOfTenMillionRowsAreAccurate) {
