@@ -134,6 +134,8 @@ def check_command(words, folder):
             assert f"run_{name}()" in script
         case ["python3", path, *_]:
             assert (ROOT / path).is_file()
+        case ["source", path]:
+            assert f"    {Path(path).parent.name})" in (ROOT / "tests/drivers.sh").read_text()
         case ["sudo", "apt-get", "install", *packages]:
             assert set(packages) <= set(re.split(r"[\s()]", script))
         case ["cmake", *_] | ["pip", "install", *_]:
