@@ -10,8 +10,6 @@ namespace {
 
 using namespace units;
 
-bool is_split_in_three(const Problem& problem) { return problem.precision == Precision::tf32x3; }
-
 Tiling tiling_of(const Setting& s, Roles roles) {
   return units::tiling_of(s.problem, s["tile_m"], s["tile_n"], roles);
 }
@@ -170,8 +168,7 @@ Variant wgmma_gemm(AlongDepth along_depth) {
         [](const Setting& s) {
           return s["tile_m"] % (64 * s["warpgroups"]) == 0 && s["tile_n"] % 32 == 0;
         }},
-       {"one instruction's sums must fit in an even share of the registers",
-        [](const Setting& s) { return (s["tile_n"] / 2 + 32) * wgmma_roles(s).size() <= 1 << 16; }},
+       instruction_fits("tile_n", wgmma_roles),
        {"the tile's sums must fit in registers", [=](const Setting& s) {
           const int64_t of_a = s.problem.dtype == float32 ? slab(s.problem) : 0;
           return sums_fit(wgmma_roles(s), copies(s) * s["tile_m"] * (s["tile_n"] + of_a));

@@ -15,7 +15,6 @@ using namespace units;
 constexpr int64_t map_bytes = 3 * 128;
 /// A warp's slot for results.
 constexpr int64_t box_bytes = 2048;
-constexpr int64_t hopper_local_limit = 227 << 10;
 
 Roles roles_of(const Setting& s) { return {128 * s["warpgroups"], 128}; }
 
@@ -118,23 +117,21 @@ Variant tma_gemm(AlongDepth along_depth) {
       {{"split_k", "ways to split K; 0 splits the last wave's tiles where that pays", 0, 0, 4096, {0, 1}}, false},
   };
   // clang-format on
-  variant.constraints = {
-      {"vector_width elements must be 16 bytes",
-       [](const Setting& s) { return s["vector_width"] == chunk(s.problem); }},
-      {"each warpgroup's part of the tile must be a multiple of 64 by 32",
-       [](const Setting& s) {
-         return s["left"] % (64 * s["warpgroups"]) == 0 && s["right"] % 32 == 0;
-       }},
-      {"one instruction's sums must fit in an even share of the registers",
-       [](const Setting& s) { return (s["right"] / 2 + 32) * roles_of(s).size() <= 1 << 16; }},
-      {"the tile's sums must fit in registers", [](const Setting& s) {
-         const int64_t fragments = s.problem.dtype == float32 ? slab(s.problem) : 0;
-         return sums_fit(roles_of(s), s["left"] * (s["right"] + fragments));
-       }}};
+  variant.constraints = {{"vector_width elements must be 16 bytes",
+                          [](const Setting& s) { return s["vector_width"] == chunk(s.problem); }},
+                         {"each warpgroup's part of the tile must be a multiple of 64 by 32",
+                          [](const Setting& s) {
+                            return s["left"] % (64 * s["warpgroups"]) == 0 && s["right"] % 32 == 0;
+                          }},
+                         instruction_fits("right", roles_of),
+                         {"the tile's sums must fit in registers", [](const Setting& s) {
+                            const int64_t fragments =
+                                s.problem.dtype == float32 ? slab(s.problem) : 0;
+                            return sums_fit(roles_of(s), s["left"] * (s["right"] + fragments));
+                          }}};
   require_hopper(variant);
-  variant.requirements.push_back({"tma has no tf32x3", [](const Setting& s) {
-                                    return s.problem.precision != Precision::tf32x3;
-                                  }});
+  variant.requirements.push_back(
+      {"tma has no tf32x3", [](const Setting& s) { return !is_split_in_three(s.problem); }});
   variant.footprint = [=](const Setting& s) { return footprint(s, along_depth); };
   variant.schedule = [=](const Setting& s) { return schedule(s, along_depth); };
   variant.untuned = [=](const DeviceInfo& device, const Problem& problem) {

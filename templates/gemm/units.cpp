@@ -4,7 +4,7 @@ namespace tilewright::kernels::units {
 
 int64_t local_limit(const DeviceInfo& device) {
   const int64_t architecture = core::ptx_architecture(device);
-  if (architecture == 90 || architecture == 100) return 227 << 10;
+  if (architecture == 90 || architecture == 100) return hopper_local_limit;
   return (architecture == 80 || architecture == 87 ? 163 : 99) << 10;
 }
 
@@ -20,6 +20,11 @@ bool sums_fit(Roles roles, int64_t sums) {
   const int64_t all = (1 << 16) / roles.size() / 8 * 8 * roles.size();
   return sums <= 192 * roles.multipliers &&
          sums + 32 * roles.multipliers + 56 * roles.producers <= all;
+}
+
+Constraint instruction_fits(const char* columns, Roles (*roles)(const Setting&)) {
+  return {"one instruction's sums must fit in an even share of the registers",
+          [=](const Setting& s) { return (s[columns] / 2 + 32) * roles(s).size() <= 1 << 16; }};
 }
 
 Tiling tiling_of(const Problem& problem, int64_t m, int64_t n, Roles roles) {
@@ -40,7 +45,7 @@ Variant common_variant(const std::string& name) {
   variant.macros = [](const Problem& problem) {
     return Parameters{{"ELEMENT_BYTES", element_bytes(problem)},
                       {"IS_BFLOAT16", problem.dtype == bfloat16},
-                      {"SPLITS_IN_THREE", problem.precision == Precision::tf32x3}};
+                      {"SPLITS_IN_THREE", is_split_in_three(problem)}};
   };
   variant.factor_bytes = chunk_bytes;
   return variant;

@@ -13,6 +13,11 @@ constexpr int64_t chunk_bytes = 16;
 inline int64_t element_bytes(const Problem& problem) { return size_of(problem.dtype); }
 inline int64_t slab(const Problem& problem) { return line_bytes / element_bytes(problem); }
 inline int64_t chunk(const Problem& problem) { return chunk_bytes / element_bytes(problem); }
+inline bool is_split_in_three(const Problem& problem) {
+  return problem.precision == Precision::tf32x3;
+}
+
+constexpr int64_t hopper_local_limit = 227 << 10;
 
 /// What a kernel can have by declaring it, though the driver reports 48 KiB.
 int64_t local_limit(const DeviceInfo& device);
@@ -32,6 +37,9 @@ struct Roles {
 
 /// Whether a group's `sums` registers fit, beside 32 others for each item, and 56 for a producer.
 bool sums_fit(Roles roles, int64_t sums);
+
+/// That the sums of one `wgmma`, as wide as the parameter `columns`, fit without moving registers.
+Constraint instruction_fits(const char* columns, Roles (*roles)(const Setting&));
 
 Tiling tiling_of(const Problem& problem, int64_t m, int64_t n, Roles roles);
 
