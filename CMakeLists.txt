@@ -47,7 +47,7 @@ target_compile_definitions(tilewright_internals INTERFACE
 target_link_libraries(tilewright_internals INTERFACE
   OpenCL::OpenCL Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS lib/*/*.cpp templates/*.cpp templates/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS lib/*.cpp templates/*.cpp)
 tilewright_embed(codegen_files lib/codegen "*.cl" sources)
 tilewright_embed(kernel_files templates "*.cl" sources)
 tilewright_embed(shipped_profiles profiles "*.json" sources)
@@ -58,7 +58,7 @@ else()
   add_library(tilewright STATIC ${sources})
 endif()
 add_library(tilewright::tilewright ALIAS tilewright)
-set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_compile_features(tilewright PUBLIC cxx_std_20)
 # A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)

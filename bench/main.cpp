@@ -14,7 +14,7 @@
 #include "bench/run.hpp"
 #include "bench/sections/sections.hpp"
 #include "bench/summary.hpp"
-#include "core/terminal.hpp"
+#include "support/terminal.hpp"
 
 namespace bench {
 namespace {
@@ -73,7 +73,7 @@ int benchmark(const Options& options) {
   const Results& results = run.results;
   fmt::print("device: {} ({})\nsuite: {}\nmethod: {}\n", results.device, results.platform,
              results.suite, results.method);
-  tw::core::flush_output();
+  tw::support::flush_output();
 
   compile_products_ahead(run);
   for (const Mode& mode : options.modes) run.attempt("mode", [&] { measure_mode(run, mode); });
@@ -85,7 +85,7 @@ int benchmark(const Options& options) {
   save(run);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   fmt::print("\n{} failures; {:.1f} s\n", results.failures.size(), elapsed.count());
-  tw::core::flush_output();
+  tw::support::flush_output();
   return results.failures.empty() ? 0 : 1;
 }
 
@@ -95,7 +95,7 @@ int benchmark(const Options& options) {
 int main(int argc, char** argv) try {
   const bench::Options options = bench::parse_options({argv + 1, argv + argc});
   if (options.help) {
-    tilewright::core::print(bench::usage);
+    tilewright::support::print(bench::usage);
     return 0;
   }
   // Only --precision decides, also for the contexts that the drop-in makes.
@@ -114,6 +114,6 @@ int main(int argc, char** argv) try {
   fmt::print(stderr, "tilewright-bench: {} (see --help)\n", error.what());
   return 2;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "tilewright-bench: {}\n", tilewright::core::printable(error.what()));
+  fmt::print(stderr, "tilewright-bench: {}\n", tilewright::support::printable(error.what()));
   return 1;
 }

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace bench {
 
@@ -50,20 +50,20 @@ namespace {
 using Names = std::set<std::string>;
 
 std::string one_of(const Names& known, std::string_view what, std::string name) {
-  name = tw::core::lower_case(name);
+  name = tw::support::lower_case(name);
   if (known.contains(name)) return name;
   throw UsageError(fmt::format("unknown {} '{}'; expected {}", what, name, fmt::join(known, ", ")));
 }
 
 Names some_of(const Names& known, std::string_view what, std::string_view list) {
   Names names;
-  for (const std::string& name : tw::core::split(list, ','))
+  for (const std::string& name : tw::support::split(list, ','))
     names.insert(one_of(known, what, name));
   return names;
 }
 
 int count(std::string_view flag, std::string_view text, int least = 1, int most = 10'000) {
-  const auto value = tw::core::parse_integer(text);
+  const auto value = tw::support::parse_integer(text);
   if (value && *value >= least && *value <= most) return static_cast<int>(*value);
   throw UsageError(
       fmt::format("{} takes a number from {} to {}, not '{}'", flag, least, most, text));

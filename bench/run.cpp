@@ -6,7 +6,7 @@
 
 #include "bench/rotation.hpp"
 #include "bench/suite.hpp"
-#include "core/terminal.hpp"
+#include "support/terminal.hpp"
 
 namespace bench {
 
@@ -80,15 +80,15 @@ void Run::attempt(const std::string& what, const std::function<void()>& measure)
     measure();
   } catch (const std::exception& error) {
     results.failures.push_back(fmt::format("{} ({}): {}", what, to_string(mode), error.what()));
-    tw::core::print(fmt::format("FAILED {}\n", results.failures.back()));
+    tw::support::print(fmt::format("FAILED {}\n", results.failures.back()));
   }
 }
 
 void Run::show(const tw::StepInfo& step) const {
   if (!options.verbose) return;
-  tw::core::print(fmt::format("    {}: {}\n      from {}; {} launches, {} bytes of workspace\n",
-                              step.template_name, to_string(step.candidate), step.origin,
-                              step.launches, step.workspace_bytes));
+  tw::support::print(fmt::format("    {}: {}\n      from {}; {} launches, {} bytes of workspace\n",
+                                 step.template_name, to_string(step.candidate), step.origin,
+                                 step.launches, step.workspace_bytes));
 }
 
 std::vector<std::string> Run::arguments_for(const std::string& sections,

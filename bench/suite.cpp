@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "bench/embedded.h"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace bench {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t max_file_bytes = 16 << 20;
 
 // The peers take sizes as `int`.
 std::int64_t extent(const std::string& text) {
-  const auto value = core::parse_integer(text);
+  const auto value = support::parse_integer(text);
   if (value && *value > 0 && *value <= std::numeric_limits<int>::max()) return *value;
   throw std::invalid_argument(fmt::format("'{}' is not a size from 1 to 2^31 - 1", text));
 }
@@ -59,14 +59,14 @@ Problem parse_row(const std::vector<std::string>& fields) {
 }  // namespace
 
 std::vector<Problem> read_suite(const std::string& file, const std::string& suite) {
-  std::string text =
-      file.empty() ? embedded::shapes_csv : core::to_utf8(core::read_file(file, max_file_bytes));
+  std::string text = file.empty() ? embedded::shapes_csv
+                                  : support::to_utf8(support::read_file(file, max_file_bytes));
   std::erase(text, '\r');
   std::vector<Problem> problems;
   int line_number = 0;
-  for (const std::string& line : core::split(text, '\n')) {
+  for (const std::string& line : support::split(text, '\n')) {
     ++line_number;
-    const std::vector<std::string> fields = core::split(line, ',');
+    const std::vector<std::string> fields = support::split(line, ',');
     try {
       if (fields[0] == suite) problems.push_back(parse_row(fields));
     } catch (const std::invalid_argument& error) {

@@ -1,5 +1,5 @@
 # Embeds the files under `folder` that match `pattern` in the library, where the function
-# `tilewright::core::<name>()` of lib/core/embedded.hpp returns them. Appends the generated source
+# `tilewright::support::<name>()` of lib/support/embedded.hpp returns them. Appends the generated source
 # to the list named by `sources_variable`.
 function(tilewright_embed name folder pattern sources_variable)
   set(root "${PROJECT_SOURCE_DIR}/${folder}")
@@ -23,7 +23,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND rows "      {\"${path}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(WRITE "${output}"
-       "#include \"core/embedded.hpp\"\n\n"
-       "std::vector<tilewright::core::EmbeddedFile> tilewright::core::${name}() {\n"
+       "#include \"support/embedded.hpp\"\n\n"
+       "std::vector<tilewright::support::EmbeddedFile> tilewright::support::${name}() {\n"
        "  return {\n${rows}  };\n}\n")
 endif()

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "core/identity.hpp"
-#include "core/terminal.hpp"
 #include "profile/json.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
+#include "support/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/crew/site.hpp"
 
@@ -61,15 +61,15 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
   }
 
   if (options.prints_json) {
-    core::print(profile::format_json({{"profile", options.file},
-                                      {"device", site.info.name},
-                                      {"candidates", count},
-                                      {"faults", faults}},
-                                     2));
+    support::print(profile::format_json({{"profile", options.file},
+                                         {"device", site.info.name},
+                                         {"candidates", count},
+                                         {"faults", faults}},
+                                        2));
   } else {
-    for (const std::string& fault : faults) core::print(fault + "\n");
-    core::print(fmt::format("{}: {} of {} candidates are right on {}\n", options.file,
-                            count - faults.size(), count, site.info.name));
+    for (const std::string& fault : faults) support::print(fault + "\n");
+    support::print(fmt::format("{}: {} of {} candidates are right on {}\n", options.file,
+                               count - faults.size(), count, site.info.name));
   }
   return faults.empty() ? 0 : 1;
 }

@@ -1,12 +1,12 @@
 // The commands that only look: devices, show and explain.
 #include <fmt/core.h>
 
-#include "core/terminal.hpp"
 #include "driver/advice.hpp"
 #include "driver/devices.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/workload/workload.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 using profile::Json;
 
 int print(const Options& options, const Json& json, const std::string& text) {
-  core::print(options.prints_json ? profile::format_json(json, 4) : text);
+  support::print(options.prints_json ? profile::format_json(json, 4) : text);
   return 0;
 }
 

@@ -7,10 +7,10 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "kernel/candidate.hpp"
 #include "profile/json.hpp"
 #include "profile/reader.hpp"
-#include "templates/candidate.hpp"
+#include "support/text.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/messages.hpp"
 #include "tuner/progress.hpp"
@@ -89,7 +89,7 @@ Outset read_outset(const Message& json, const Task& task, const DeviceInfo& devi
 
 /// Reads a task's name.
 Task task_named(const std::string& name) {
-  const std::vector<std::string> words = core::split(name, ' ');
+  const std::vector<std::string> words = support::split(name, ' ');
   return {.owner = &kernels::find_template(words.at(0)),
           .dtype = parse_dtype(words.at(1)),
           .precision = words.size() > 2 ? parse_precision(words[2]) : Precision::ieee};
@@ -145,7 +145,7 @@ void Journal::open(const fs::path& folder, const std::string& command) {
   fs::create_directories(folder, ignored);
   remove_old_journals(folder);
   for (int copy = 1; !file_ || file_->is_taken(); ++copy) {
-    path_ = folder / fmt::format("{}-{}.jsonl", core::fingerprint(command), copy);
+    path_ = folder / fmt::format("{}-{}.jsonl", support::fingerprint(command), copy);
     file_ = std::make_unique<LockedFile>(path_, O_CREAT | O_APPEND);
   }
   if (file_->error() == 0) return;

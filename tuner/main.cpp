@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/terminal.hpp"
+#include "support/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/crew/lab.hpp"
 #include "tuner/progress.hpp"
@@ -15,7 +15,7 @@ int run(const Options& options) {
   const WorkerCommand worker{{std::filesystem::read_symlink("/proc/self/exe").string(), "worker"}};
   switch (options.command) {
     case Command::help:
-      tilewright::core::print(help_text());
+      tilewright::support::print(help_text());
       return 0;
     case Command::devices:
       return list_devices(options);
@@ -40,7 +40,7 @@ int run(const Options& options) {
 int main(int argc, char** argv) {
   try {
     const int code = run(parse_options({argv + 1, argv + argc}));
-    tilewright::core::flush_output();
+    tilewright::support::flush_output();
     return code;
   } catch (const UsageError& error) {
     say(fmt::format("tune: {}\nSee 'tune --help'.", error.what()));

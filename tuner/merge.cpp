@@ -1,9 +1,9 @@
 // `tune merge`: one profile from several of one device.
 #include <fmt/core.h>
 
-#include "core/terminal.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/search/entries.hpp"
 
@@ -61,9 +61,9 @@ int merge_profiles(const Options& options) {
     count = joined.size();
     return joined;
   });
-  core::print(options.prints_json
-                  ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
-                  : fmt::format("Merged {} entries into {}\n", count, options.file));
+  support::print(options.prints_json
+                     ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
+                     : fmt::format("Merged {} entries into {}\n", count, options.file));
   return 0;
 }
 

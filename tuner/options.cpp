@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <boost/program_options.hpp>
 
-#include "core/text.hpp"
 #include "profile/reader.hpp"
+#include "support/text.hpp"
 #include "tuner/progress.hpp"
 
 namespace tilewright::tuner {
@@ -97,14 +97,14 @@ class Flags {
   Texts list(const char* name) const {
     Texts values;
     for (const std::string& given : repeated(name)) {
-      for (std::string& value : core::split(given, ',')) values.push_back(std::move(value));
+      for (std::string& value : support::split(given, ',')) values.push_back(std::move(value));
     }
     return values;
   }
 
   std::optional<int64_t> integer(const char* name, int64_t lowest, int64_t highest) const {
     if (!has(name)) return std::nullopt;
-    const auto value = core::parse_integer(text(name));
+    const auto value = support::parse_integer(text(name));
     if (value && *value >= lowest && *value <= highest) return value;
     throw UsageError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", name, lowest,
                                  highest, text(name)));
@@ -156,10 +156,10 @@ Selection parse_selection(const Flags& flags, bool tunes) {
 
 /// Nothing if the template has another number of sizes.
 std::optional<Sizes> parse_shape(const std::string& text, const Template& owner) {
-  const Texts parts = core::split(core::lower_case(text), 'x');
+  const Texts parts = support::split(support::lower_case(text), 'x');
   Sizes sizes;
   for (size_t at = 0; at < parts.size(); ++at) {
-    const auto value = core::parse_integer(parts[at]);
+    const auto value = support::parse_integer(parts[at]);
     if (!value || *value < 1)
       throw UsageError(
           fmt::format("--shape takes positive sizes such as 1024x64x512, not '{}'", text));
@@ -182,9 +182,9 @@ std::optional<Sizes> parse_shape(const std::string& text, const Template& owner)
 /// NumPy writes one shape with commas, but here they part several.
 void say_if_commas_make_vectors(const Texts& given) {
   for (const std::string& text : given) {
-    const Texts parts = core::split(text, ',');
+    const Texts parts = support::split(text, ',');
     const auto is_length = [](const std::string& part) {
-      return core::parse_integer(part).has_value();
+      return support::parse_integer(part).has_value();
     };
     if (parts.size() < 2 || parts.size() > 4 || !std::ranges::all_of(parts, is_length)) continue;
     say(fmt::format("--shape {} names {} vectors. For one shape of these sizes, write {}.", text,

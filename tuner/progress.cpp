@@ -7,14 +7,14 @@
 
 #include <fmt/core.h>
 
-#include "core/terminal.hpp"
+#include "support/terminal.hpp"
 #include "tuner/clock.hpp"
 
 namespace tilewright::tuner {
 
 void say(const std::string& line) {
   const char* const clear = isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
-  std::fprintf(stderr, "%s%s\n", clear, core::printable(line).c_str());
+  std::fprintf(stderr, "%s%s\n", clear, support::printable(line).c_str());
 }
 
 Progress::Progress(std::string title, double start, double deadline)

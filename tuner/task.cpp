@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/layout.hpp"
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 
 namespace tilewright::tuner {
 namespace {

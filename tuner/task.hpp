@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/device_info.hpp"
+#include "kernel/template.hpp"
 #include "profile/profile.hpp"
-#include "templates/template.hpp"
 
 namespace tilewright::tuner {
 

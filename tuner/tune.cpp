@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
-#include "core/files.hpp"
-#include "core/terminal.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
+#include "support/files.hpp"
+#include "support/terminal.hpp"
 #include "tuner/budget.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/commands.hpp"
@@ -216,10 +216,11 @@ class Tuning {
   void report() const {
     const Summary summary{site_.info, file_.string(), journal().seconds(), results_,
                           journal().ceilings().value_or(Ceilings{})};
-    if (!options_.report.empty()) core::replace_file(options_.report, html_report(summary), true);
+    if (!options_.report.empty())
+      support::replace_file(options_.report, html_report(summary), true);
     if (!options_.t4.empty())
-      core::replace_file(options_.t4, t4_results(site_.info, journal()), true);
-    core::print(options_.prints_json ? json_report(summary) : text_report(summary));
+      support::replace_file(options_.t4, t4_results(site_.info, journal()), true);
+    support::print(options_.prints_json ? json_report(summary) : text_report(summary));
   }
 
   const Options& options_;
@@ -263,7 +264,7 @@ int tune(const Options& options, const WorkerCommand& worker) {
   Crew crew = hire_ranks(options, site, worker, cluster.get());
   say(fmt::format("Tuning {} for {:.0f} s, {}.", site.info.name, options.budget,
                   describe_crew(crew)));
-  const fs::path cache = core::cache_folder();
+  const fs::path cache = support::cache_folder();
   Journal journal(cache.empty() ? cache : cache / "journals",
                   command_of(options, tasks, site.info, file), site.info,
                   kernel_source_fingerprint(), start);

@@ -6,8 +6,8 @@
 
 #include "bench/search/record.hpp"
 #include "bench/search/replay.hpp"
-#include "core/terminal.hpp"
-#include "core/text.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 #include "tuner/crew/lab.hpp"
 
 namespace bench {
@@ -26,10 +26,10 @@ constexpr const char* usage = R"(Measures how quickly tune's search finds fast c
 )";
 
 Axis parse_axis(const std::string& text) {
-  const Texts sides = tw::core::split(text, '=');
+  const Texts sides = tw::support::split(text, '=');
   Axis axis{sides.front(), {}};
-  for (const std::string& part : tw::core::split(sides.back(), ',')) {
-    const auto value = tw::core::parse_integer(part);
+  for (const std::string& part : tw::support::split(sides.back(), ',')) {
+    const auto value = tw::support::parse_integer(part);
     if (sides.size() != 2 || !value || (!axis.values.empty() && *value <= axis.values.back()))
       throw tuner::UsageError(fmt::format("expected NAME=1,2,4 in rising order, not '{}'", text));
     axis.values.push_back(*value);
@@ -50,7 +50,7 @@ void run_record(const Texts& words) {
 /// Each line is a shape, and the last their sum.
 void run_replay(const Texts& words) {
   constexpr double share = 0.95;
-  const auto seeds = words.size() == 2 ? 20 : tw::core::parse_integer(words[2]).value_or(0);
+  const auto seeds = words.size() == 2 ? 20 : tw::support::parse_integer(words[2]).value_or(0);
   if (words.size() > 3 || seeds < 1 || seeds > 10'000)
     throw tuner::UsageError("replay takes a file, and from 1 to 10000 seeds");
   const Recording recording = read_recording(words[1]);
@@ -108,13 +108,13 @@ int run(const Texts& words) {
 int main(int argc, char** argv) {
   try {
     const int code = bench::run({argv + 1, argv + argc});
-    tilewright::core::flush_output();
+    tilewright::support::flush_output();
     return code;
   } catch (const tilewright::tuner::UsageError& error) {
     std::fprintf(stderr, "%s\n\n%s", error.what(), bench::usage);
     return 2;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", tilewright::core::printable(error.what()).c_str());
+    std::fprintf(stderr, "%s\n", tilewright::support::printable(error.what()).c_str());
     return 1;
   }
 }

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/site.hpp"
 #include "tuner/progress.hpp"

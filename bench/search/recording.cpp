@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/files.hpp"
 
 namespace bench {
 namespace {
@@ -112,10 +112,10 @@ void write_recording(const Recording& recording, const std::string& file) {
     for (const Timings& timings : shapes) row.push_back(to_json(timings));
     rows.push_back(row.dump());
   }
-  tw::core::replace_file(file,
-                         fmt::format("{{\"space\": {},\n\"programs\": [\n{}\n]}}\n", head.dump(),
-                                     fmt::join(rows, ",\n")),
-                         true);
+  tw::support::replace_file(file,
+                            fmt::format("{{\"space\": {},\n\"programs\": [\n{}\n]}}\n", head.dump(),
+                                        fmt::join(rows, ",\n")),
+                            true);
 }
 
 Recording read_recording(const std::string& file) {

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/lru_cache.hpp"
 #include "formulas.hpp"
 #include "region.hpp"
 #include "runtime/open_statement.hpp"
+#include "support/lru_cache.hpp"
 
 namespace tilewright::blas {
 
@@ -55,7 +55,7 @@ class Statements {
 
   Context context_;
   std::mutex mutex_;
-  core::LruCache<Key, runtime::OpenStatement, Key::Hash> known_{capacity};
+  support::LruCache<Key, runtime::OpenStatement, Key::Hash> known_{capacity};
 };
 
 }  // namespace tilewright::blas

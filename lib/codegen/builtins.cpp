@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/driver_table.hpp"
+#include "core/device_info.hpp"
 
 namespace tilewright::codegen {
 namespace {

@@ -7,8 +7,8 @@
 #include "codegen/dialect.hpp"
 #include "codegen/tokens.hpp"
 #include "codegen/types.hpp"
-#include "core/embedded.hpp"
-#include "core/text.hpp"
+#include "support/embedded.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::codegen {
 
@@ -64,7 +64,7 @@ std::string Functors::define(const expression::UserFunction& function,
 
 std::string Functors::source() const {
   if (definitions_.empty()) return "";
-  std::string source(core::embedded_text(core::codegen_files(), "dialect.cl"));
+  std::string source(support::embedded_text(support::codegen_files(), "dialect.cl"));
   for (size_t index = 0; index < definitions_.size(); ++index) {
     source += fmt::format("\n#line 1 \"parameters\"\nstatic inline {} tw_functor{}{}",
                           definitions_[index].result_type, index, definitions_[index].rest);
@@ -76,18 +76,18 @@ std::string in_users_lines(std::string_view messages, std::string_view source) {
   // For each line of the source, from 1: its number in a body, or 0.
   std::vector<int64_t> numbers{0};
   int64_t next = 0;
-  for (const std::string& line : core::split(source, '\n')) {
+  for (const std::string& line : support::split(source, '\n')) {
     numbers.push_back(next);
     next = line == "#line 1 \"functor\""            ? 1
            : next == 0 || line.starts_with("#line") ? 0
                                                     : next + 1;
   }
-  std::vector<std::string> lines = core::split(messages, '\n');
+  std::vector<std::string> lines = support::split(messages, '\n');
   for (std::string& line : lines) {
-    std::vector<std::string> parts = core::split(line, ':');
+    std::vector<std::string> parts = support::split(line, ':');
     const bool is_source =
         parts.size() > 3 && (parts[0] == "<kernel>" || parts[0].ends_with(".cl"));
-    const int64_t number = is_source ? core::parse_integer(parts[1]).value_or(0) : 0;
+    const int64_t number = is_source ? support::parse_integer(parts[1]).value_or(0) : 0;
     if (number <= 0 || number >= std::ssize(numbers) || numbers[number] == 0) continue;
     line = fmt::format("functor:{}:{}", numbers[number],
                        fmt::join(parts.begin() + 2, parts.end(), ":"));

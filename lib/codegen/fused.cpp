@@ -10,9 +10,9 @@
 #include "codegen/functors.hpp"
 #include "codegen/pairs.hpp"
 #include "codegen/types.hpp"
-#include "core/driver_table.hpp"
-#include "core/embedded.hpp"
+#include "core/device_info.hpp"
 #include "expression/elementwise.hpp"
+#include "support/embedded.hpp"
 
 namespace tilewright::codegen {
 namespace {
@@ -42,7 +42,7 @@ class Generator {
         "{}{}\n#define index_t {}\n#define value_t {}\n#define result_t {}\n#define WIDTH "
         "{}\n{}\n{}\n{}",
         step_.uses(float64) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-        core::embedded_text(core::codegen_files(), "lanes.cl"), wide ? "long" : "int",
+        support::embedded_text(support::codegen_files(), "lanes.cl"), wide ? "long" : "int",
         value_type(step_.value_dtype), value_type(step_.result_dtype), style_.width,
         signature_.macros(), fmt::join(functions_, ""), code);
     return {functors_.source(), source, signature_.arguments(), wide ? size_t{8} : size_t{4}};

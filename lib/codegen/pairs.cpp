@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "codegen/addressing.hpp"
-#include "core/embedded.hpp"
+#include "support/embedded.hpp"
 
 namespace tilewright::codegen::pairs {
 namespace {
@@ -15,7 +15,9 @@ std::string_view kind_of(DType dtype) { return dtype == float16 ? "f16" : "bf16"
 
 }  // namespace
 
-std::string_view vocabulary() { return core::embedded_text(core::codegen_files(), "pairs.cl"); }
+std::string_view vocabulary() {
+  return support::embedded_text(support::codegen_files(), "pairs.cl");
+}
 
 std::optional<std::string> shortcut(const Instruction& instruction, const std::string& name) {
   if (instruction.kind != Instruction::apply) return std::nullopt;

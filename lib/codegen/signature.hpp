@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::codegen {
 

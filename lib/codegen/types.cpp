@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::codegen {
 
@@ -94,7 +94,7 @@ std::string identity_of(Op fold, DType dtype) {
   if (lowest && is_unsigned_integer(dtype)) return "0";
   const std::string type = dtype == int16    ? "SHRT"
                            : dtype == uint16 ? "USHRT"
-                                             : core::upper_case(value_type(dtype));
+                                             : support::upper_case(value_type(dtype));
   return type + (lowest ? "_MIN" : "_MAX");
 }
 

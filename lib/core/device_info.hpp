@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::core {
 
@@ -18,8 +18,21 @@ struct DeviceIdentity {
   friend bool operator==(const DeviceIdentity&, const DeviceIdentity&) = default;
 };
 
-/// Something that a driver gets wrong or does slowly. core/driver_table.hpp lists them.
-enum class Quirk;
+/// Something that a driver gets wrong or does slowly. core/device_info.hpp says which.
+/// Kernels see each quirk of their device as a macro: `#if SLOW_VLOAD`.
+enum class Quirk {
+  slow_vload,
+  slow_to_compile_barriers,
+  miscompiles_conditional_barriers,
+  compiles_again_for_binary,
+  huge_angle_spoils_lanes,
+  wide_frexp_spoils_lanes,
+  miscopies_structs,
+  miscompares_widened_ints,
+  cuts_long_loops,
+  crashes_on_char_extremes,
+  finish_skips_flushed_work,
+};
 
 /// The defaults are those of a modest GPU.
 struct DeviceInfo {
@@ -44,7 +57,7 @@ struct DeviceInfo {
   bool has_fma = true;
   bool has_exact_divide = false;
 
-  // No query tells the rest, so it comes from the table in core/driver_table.cpp.
+  // No query tells the rest, so it comes from the table in driver/driver_table.cpp.
   /// Whether kernels may hold inline PTX.
   bool has_ptx = false;
   /// Whether a group can read what others of its kernel wrote, and groups that have started keep
@@ -52,6 +65,11 @@ struct DeviceInfo {
   bool groups_share_results = false;
   std::set<Quirk> quirks;
 };
+
+/// Whether work is best given to it as a few items with long loops, as it is to most CPUs.
+inline bool favors_long_loops(const DeviceInfo& device) {
+  return device.is_cpu && !device.quirks.contains(Quirk::cuts_long_loops);
+}
 
 /// 90 for sm_90; 0 where there is no inline PTX.
 int64_t ptx_architecture(const DeviceInfo& device);

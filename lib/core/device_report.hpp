@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::core {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::core {
 namespace {

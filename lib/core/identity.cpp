@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::core {
 namespace {
@@ -45,7 +45,7 @@ std::string chip_in_brackets(const std::string& name) {
   for (size_t open = 0; (open = name.find_first_of("([", open)) != std::string::npos;) {
     ++open;
     const std::string remarks = name.substr(open, name.find_first_of(")]", open) - open);
-    for (const std::string& remark : split(remarks, ',')) {
+    for (const std::string& remark : support::split(remarks, ',')) {
       std::string chip = normalize_name(remark);
       const bool is_version = remark.find('.') != std::string::npos;
       if (!is_version && chip != "r" && chip != "tm" && chip != "radeonsi") return chip;
@@ -68,7 +68,7 @@ std::string chip_of(const DeviceReport& report) {
 std::string normalize_name(std::string_view name) {
   std::string result;
   int depth = 0;
-  for (const char c : lower_case(name)) {
+  for (const char c : support::lower_case(name)) {
     if (c == '(' || c == '[') ++depth;
     if (depth == 0 && is_plain(c)) {
       result += c;

@@ -7,7 +7,7 @@
 #include <tilewright/dtype.hpp>
 #include <tilewright/shape.hpp>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::core {
 

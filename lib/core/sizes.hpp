@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::core {
 

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "core/device_report.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::driver {
 namespace {
@@ -22,7 +22,7 @@ std::pair<fs::path, std::string> pocl_cache() {
   for (const auto& [variable, below] : {std::pair{"POCL_CACHE_DIR", ""},
                                         {"XDG_CACHE_HOME", "/pocl/kcache"},
                                         {"HOME", "/.cache/pocl/kcache"}}) {
-    if (const std::string base = core::environment(variable); !base.empty())
+    if (const std::string base = support::environment(variable); !base.empty())
       return {base + below, variable};
   }
   return {"/tmp/pocl/kcache", "default"};
@@ -69,7 +69,7 @@ std::string missing_devices_hint() {
   for (const Platform& platform : all) {
     if (platform.devices().empty()) add(idle_driver_hint(platform));
   }
-  if (const std::string vendors = core::environment("OCL_ICD_VENDORS");
+  if (const std::string vendors = support::environment("OCL_ICD_VENDORS");
       all.empty() && !vendors.empty())
     add(fmt::format("OCL_ICD_VENDORS is {}, where no driver that loads is registered.", vendors));
   return hints;

@@ -6,8 +6,8 @@
 
 #include <tilewright/error.hpp>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 // A file is: the fingerprint of the rest, the key, the binary. Drivers crash on damaged binaries,
 // hence the fingerprint; two keys can share a file name, hence the key.
@@ -25,7 +25,7 @@ constexpr size_t stores_per_trim = 64;
 }  // namespace
 
 fs::path BinaryCache::path_of(std::string_view key) const {
-  return folder_ / (core::fingerprint(key) + ".bin");
+  return folder_ / (support::fingerprint(key) + ".bin");
 }
 
 std::optional<std::string> BinaryCache::load(std::string_view key) const {
@@ -34,13 +34,13 @@ std::optional<std::string> BinaryCache::load(std::string_view key) const {
   if (folder_.empty() || !fs::is_regular_file(path, ignored)) return std::nullopt;
   std::string file;
   try {
-    file = core::read_file(path, max_file_bytes);
+    file = support::read_file(path, max_file_bytes);
   } catch (const Error&) {
     return std::nullopt;
   }
   if (file.size() <= fingerprint_length + key.size()) return std::nullopt;
   const std::string_view rest = std::string_view(file).substr(fingerprint_length);
-  if (!file.starts_with(core::fingerprint(rest)) || !rest.starts_with(key)) return std::nullopt;
+  if (!file.starts_with(support::fingerprint(rest)) || !rest.starts_with(key)) return std::nullopt;
   fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
   return std::string(rest.substr(key.size()));
 }
@@ -49,7 +49,7 @@ void BinaryCache::store(std::string_view key, std::string_view binary) {
   if (!writable_) return;
   const std::string rest = std::string(key).append(binary);
   try {
-    core::replace_file(path_of(key), core::fingerprint(rest) + rest, false);
+    support::replace_file(path_of(key), support::fingerprint(rest) + rest, false);
   } catch (const Error&) {
     writable_ = false;
     return;

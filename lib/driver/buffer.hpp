@@ -6,7 +6,7 @@
 
 #include <tilewright/device.hpp>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::driver {
 

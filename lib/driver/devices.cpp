@@ -7,12 +7,12 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/driver_table.hpp"
 #include "core/identity.hpp"
-#include "core/text.hpp"
 #include "driver/advice.hpp"
+#include "driver/driver_table.hpp"
 #include "driver/opencl.hpp"
 #include "driver/process.hpp"
+#include "support/text.hpp"
 
 namespace tilewright {
 namespace {
@@ -25,7 +25,7 @@ std::mutex discovery;
 cl::Device wrap(const Device& device) { return cl::Device(device.native(), true); }
 
 bool contains(std::string_view text, std::string_view part) {
-  return core::lower_case(text).find(core::lower_case(part)) != std::string::npos;
+  return support::lower_case(text).find(support::lower_case(part)) != std::string::npos;
 }
 
 std::vector<Device> devices_or_throw() {
@@ -120,7 +120,7 @@ std::vector<Device> devices() {
 Device find_device(std::string_view index_or_name) {
   const std::vector<Device> all = devices_or_throw();
   // A number past the last index may be part of a name, such as "4090".
-  const auto index = core::parse_integer(index_or_name);
+  const auto index = support::parse_integer(index_or_name);
   if (index && *index >= 0 && *index < std::ssize(all)) return all[*index];
   const bool may_be_name = !index || *index >= 100;
   std::string listing;
@@ -135,7 +135,7 @@ Device find_device(std::string_view index_or_name) {
 }
 
 Device default_device() {
-  if (const std::string wanted = core::environment("TILEWRIGHT_DEVICE"); !wanted.empty()) {
+  if (const std::string wanted = support::environment("TILEWRIGHT_DEVICE"); !wanted.empty()) {
     return find_device(wanted);
   }
   const std::vector<Device> all = devices_or_throw();
@@ -167,7 +167,7 @@ core::DeviceInfo driver::describe(const Device& device) {
   info.has_float64 = device.has_float64();
   info.has_fma = (floats & CL_FP_FMA) != 0;
   info.has_exact_divide = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  core::apply_driver_table(report, info);
+  driver::apply_driver_table(report, info);
   return info;
 }
 

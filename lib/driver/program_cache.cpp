@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/files.hpp"
-#include "core/log.hpp"
-#include "core/text.hpp"
 #include "driver/advice.hpp"
 #include "driver/hopper.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::driver {
 namespace {
@@ -17,8 +17,8 @@ namespace {
 constexpr size_t max_programs = 512;
 
 std::filesystem::path kernel_folder() {
-  const std::filesystem::path folder = core::cache_folder();
-  if (folder.empty() || core::environment("TILEWRIGHT_DISK_CACHE") == "0") return {};
+  const std::filesystem::path folder = support::cache_folder();
+  if (folder.empty() || support::environment("TILEWRIGHT_DISK_CACHE") == "0") return {};
   return folder / "kernels";
 }
 
@@ -47,7 +47,7 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& la
   if (const auto binary = disk_.load(key)) {
     if (auto program = load(*binary)) {
       ++loads_;
-      if (core::logging()) core::log("load " + label);
+      if (support::logging()) support::log("load " + label);
       return *program;
     }
   }
@@ -64,9 +64,9 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& la
     binary = binary_of(program);
   }
   if (disk_.writable() && !binary.empty()) disk_.store(key, binary);
-  if (core::logging()) {
+  if (support::logging()) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    core::log(fmt::format("compile {} in {:.2f} s", label, taken.count()));
+    support::log(fmt::format("compile {} in {:.2f} s", label, taken.count()));
   }
   return program;
 }

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "core/device_info.hpp"
-#include "core/lru_cache.hpp"
 #include "driver/binary_cache.hpp"
 #include "driver/kernel.hpp"
+#include "support/lru_cache.hpp"
 
 namespace tilewright::driver {
 
@@ -40,7 +40,7 @@ class ProgramCache {
   cl::Device device_;
   std::string options_;
   std::string key_prefix_;
-  core::LruCache<std::string, Entry> programs_;
+  support::LruCache<std::string, Entry> programs_;
   BinaryCache disk_;
   int64_t compiles_ = 0;
   int64_t loads_ = 0;

@@ -5,7 +5,7 @@
 
 #include <tilewright/error.hpp>
 
-#include "core/driver_table.hpp"
+#include "core/device_info.hpp"
 #include "driver/devices.hpp"
 #include "driver/process.hpp"
 

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
-#include "core/terminal.hpp"
-#include "core/text.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -25,7 +25,7 @@ std::string path_to(const std::string& list, size_t index) {
 }
 
 std::string fault_at(const std::string& path, std::string_view cause) {
-  return core::printable(fmt::format("at {}: {}", path.empty() ? "the top" : path, cause));
+  return support::printable(fmt::format("at {}: {}", path.empty() ? "the top" : path, cause));
 }
 
 /// A pass that builds nothing, and stops where a file is too deep or too wide to build quickly.
@@ -56,7 +56,7 @@ class LimitCheck : public Json::json_sax_t {
   }
   bool parse_error(size_t, const std::string&, const Json::exception& error) override {
     const std::string_view message = error.what();
-    fault = core::printable(message.substr(message.find("] ") + 2, 300));
+    fault = support::printable(message.substr(message.find("] ") + 2, 300));
     return false;
   }
 
@@ -129,7 +129,7 @@ Json parse_json(std::string_view text, const std::string& source) {
     throw ProfileError(
         fmt::format("{}: larger than the limit of {} MiB", source, max_file_bytes >> 20));
   }
-  const std::string utf8 = core::to_utf8(text);
+  const std::string utf8 = support::to_utf8(text);
   LimitCheck check;
   if (!Json::sax_parse(utf8, &check, Json::input_format_t::json, true, true)) {
     throw ProfileError(fmt::format("{}: {}", source, check.fault));

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::profile {
 

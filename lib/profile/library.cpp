@@ -5,13 +5,13 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/files.hpp"
 #include "core/identity.hpp"
-#include "core/log.hpp"
-#include "core/text.hpp"
+#include "kernel/candidate.hpp"
 #include "profile/reader.hpp"
 #include "profile/shipped.hpp"
-#include "templates/candidate.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -22,7 +22,8 @@ Profiles read_folder(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code failed;
   for (fs::directory_iterator at(folder, failed), end; !failed && at != end; at.increment(failed)) {
-    if (core::lower_case(at->path().extension().string()) == ".json") paths.push_back(at->path());
+    if (support::lower_case(at->path().extension().string()) == ".json")
+      paths.push_back(at->path());
   }
   std::sort(paths.begin(), paths.end());
   Profiles profiles;
@@ -31,7 +32,7 @@ Profiles read_folder(const fs::path& folder) {
       if (fs::is_regular_file(path, failed))
         profiles.push_back(std::make_shared<Profile>(read_profile(path)));
     } catch (const ProfileError& error) {
-      core::warn(fmt::format("skipping the profile {}", error.what()));
+      support::warn(fmt::format("skipping the profile {}", error.what()));
     }
   }
   return profiles;
@@ -80,11 +81,11 @@ std::vector<std::optional<Candidate>> usable_candidates(const Entry& entry,
 
 Library::Library(core::DeviceInfo device) : device_(std::move(device)) {
   Profiles named;
-  for (const std::string& path : core::split(core::environment("TILEWRIGHT_PROFILE"), ':')) {
+  for (const std::string& path : support::split(support::environment("TILEWRIGHT_PROFILE"), ':')) {
     if (!path.empty()) append(named, read_named(path));
   }
   found_ = suitable(named);
-  if (const fs::path folder = core::data_folder(); !folder.empty())
+  if (const fs::path folder = support::data_folder(); !folder.empty())
     append(found_, suitable(read_folder(folder)));
 }
 
@@ -117,7 +118,7 @@ const Selector& Library::selector_for(const Profile& profile, const Entry& entry
   std::vector<std::string> faults;
   auto candidates = usable_candidates(entry, device_, faults);
   for (const std::string& fault : faults)
-    core::warn(fmt::format("{}: skipping {}", profile.source, fault));
+    support::warn(fmt::format("{}: skipping {}", profile.source, fault));
   return selectors_.try_emplace(&entry, entry, std::move(candidates), device_).first->second;
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "kernel/template.hpp"
 #include "profile/profile.hpp"
 #include "profile/selector.hpp"
-#include "templates/template.hpp"
 
 namespace tilewright::profile {
 

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
-#include "core/files.hpp"
 #include "core/identity.hpp"
-#include "core/log.hpp"
+#include "kernel/template.hpp"
 #include "profile/json.hpp"
-#include "templates/template.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -107,8 +107,8 @@ SelectorSpec read_selector(const Place& place, const std::string& source) {
   if (selector.kind == "effort") {
     if (place.has("neighbors")) selector.neighbors = place["neighbors"].integer(0, max_shapes);
   } else if (selector.kind != "nearest") {
-    core::warn(fmt::format("{}: the selector '{}' is unknown; the nearest tuned shape decides",
-                           source, selector.kind));
+    support::warn(fmt::format("{}: the selector '{}' is unknown; the nearest tuned shape decides",
+                              source, selector.kind));
   }
   return selector;
 }
@@ -124,7 +124,7 @@ std::optional<Entry> read_entry(const Place& place, const std::string& source) {
     entry.dtype = parse_dtype(dtype);
     entry.precision = parse_precision(precision);
   } catch (const Error& error) {
-    core::warn(fmt::format("{}: skipping an entry: {}", source, error.what()));
+    support::warn(fmt::format("{}: skipping an entry: {}", source, error.what()));
     return std::nullopt;
   }
   read_body(place, *owner, entry);
@@ -164,7 +164,7 @@ Profile parse_profile(std::string_view text, const std::string& source) {
 
 std::string read_profile_text(const std::filesystem::path& path) {
   try {
-    return core::read_file(path, max_file_bytes);
+    return support::read_file(path, max_file_bytes);
   } catch (const Error& error) {
     throw ProfileError(error.what());
   }

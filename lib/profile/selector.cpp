@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "kernel/candidate.hpp"
 #include "profile/least_squares.hpp"
-#include "templates/candidate.hpp"
 
 namespace tilewright::profile {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "kernel/template.hpp"
 #include "profile/profile.hpp"
-#include "templates/template.hpp"
 
 namespace tilewright::profile {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "core/embedded.hpp"
 #include "profile/reader.hpp"
+#include "support/embedded.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -40,7 +40,7 @@ bool mentions(std::string_view text, std::string_view name) {
 
 class ShippedFile {
  public:
-  explicit ShippedFile(const core::EmbeddedFile& file)
+  explicit ShippedFile(const support::EmbeddedFile& file)
       : source_(fmt::format("shipped {}", file.path)),
         text_(file.text),
         entries_(find_entries(text_)),
@@ -81,7 +81,7 @@ Profiles shipped_for(const core::DeviceIdentity& device, std::string_view templa
   static std::mutex mutex;
   // Never destroyed: a static object may compute while the process exits.
   static auto& files = *[] {
-    const std::vector<core::EmbeddedFile> embedded = core::shipped_profiles();
+    const std::vector<support::EmbeddedFile> embedded = support::shipped_profiles();
     return new std::vector<ShippedFile>(embedded.begin(), embedded.end());
   }();
   const std::lock_guard lock(mutex);

@@ -11,10 +11,10 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/files.hpp"
 #include "core/identity.hpp"
+#include "kernel/template.hpp"
 #include "profile/reader.hpp"
-#include "templates/template.hpp"
+#include "support/files.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -124,7 +124,7 @@ Json to_json(const Entry& entry) {
 }
 
 fs::path user_profile_path(const core::DeviceIdentity& device) {
-  const fs::path folder = core::data_folder();
+  const fs::path folder = support::data_folder();
   if (folder.empty())
     throw Error("neither XDG_DATA_HOME nor HOME is set, so there is no folder for profiles");
   const bool names_vendor = device.name.starts_with(device.vendor);
@@ -166,7 +166,7 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
   for (const Entry& entry : made) put(json["entries"], to_json(entry));
   const std::string text = format_json(json, 4);
   parse_profile(text, path.string());  // Never replace a good file with one that would be refused.
-  core::replace_file(path, text, true);
+  support::replace_file(path, text, true);
 }
 
 void update_profile(const fs::path& path, const core::DeviceInfo& device,

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/text.hpp"
+#include "kernel/candidate.hpp"
 #include "runtime/probes.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
-#include "templates/candidate.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::runtime {
 namespace {
@@ -44,7 +44,7 @@ Choices choices_for(Site site, const Step& step) {
 }
 
 std::string launch_fingerprint(const kernels::Program& program) {
-  std::string text = core::fingerprint(program.source);
+  std::string text = support::fingerprint(program.source);
   for (const kernels::Launch& launch : program.schedule.launches) {
     text += fmt::format(" {}", launch.groups);
     for (const Argument& argument : launch.arguments) {
@@ -56,7 +56,7 @@ std::string launch_fingerprint(const kernels::Program& program) {
 
 bool has_failed(Site site, const kernels::Program& program) {
   auto& failed = site.context.failed;
-  return !failed.empty() && (failed.find(core::fingerprint(program.source)) != nullptr ||
+  return !failed.empty() && (failed.find(support::fingerprint(program.source)) != nullptr ||
                              failed.find(launch_fingerprint(program)) != nullptr);
 }
 
@@ -95,7 +95,7 @@ Attempt first_viable(Site site, const Step& step, size_t first) {
 }
 
 void note_failed_build(Site site, const kernels::Program& program) {
-  note_failure(site, core::fingerprint(program.source));
+  note_failure(site, support::fingerprint(program.source));
 }
 
 void note_refused_launch(Site site, const kernels::Program& program) {

@@ -6,10 +6,10 @@
 
 #include <tilewright/execution.hpp>
 
+#include "kernel/render.hpp"
 #include "planner/plan.hpp"
 #include "profile/library.hpp"
 #include "runtime/site.hpp"
-#include "templates/render.hpp"
 
 namespace tilewright::runtime {
 

@@ -6,15 +6,15 @@
 #include <tilewright/error.hpp>
 
 #include "codegen/functors.hpp"
-#include "core/log.hpp"
+#include "kernel/candidate.hpp"
+#include "kernel/render.hpp"
 #include "runtime/choices.hpp"
 #include "runtime/duration.hpp"
 #include "runtime/faults.hpp"
 #include "runtime/probes.hpp"
 #include "runtime/record.hpp"
 #include "runtime/state.hpp"
-#include "templates/candidate.hpp"
-#include "templates/render.hpp"
+#include "support/log.hpp"
 
 namespace tilewright::runtime {
 namespace {
@@ -102,7 +102,7 @@ void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
       check_functors(site, program.functors);
       if (is_last) throw;
       note_failed_build(site, program);
-      if (core::logging()) core::log(fmt::format("passing over {}", error.what()));
+      if (support::logging()) support::log(fmt::format("passing over {}", error.what()));
     }
   }
 }
@@ -154,8 +154,8 @@ void Executable::launch(Site site, const Bound& bound, const expression::Trace& 
     }
     queue.launch(kernel, launch.groups, launch.group_size, events, at == 0 ? bound.seconds : 0);
     ++site.context.launches;
-    if (core::logging())
-      core::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", bound.label));
+    if (support::logging())
+      support::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", bound.label));
   }
 }
 
@@ -179,7 +179,8 @@ void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::
       return site.context.pool.with_room(attempt);
     } catch (const DeviceError& error) {
       if (!bound.has_fallback) throw;
-      if (core::logging()) core::log(fmt::format("passing over {}: {}", bound.label, error.what()));
+      if (support::logging())
+        support::log(fmt::format("passing over {}: {}", bound.label, error.what()));
       note_refused_launch(site, kernels::render(bound.step, bound.candidate, site.context.info));
       bind(site, bound, bound.attempt + 1);
     }

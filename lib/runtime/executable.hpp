@@ -9,9 +9,9 @@
 
 #include "driver/buffer.hpp"
 #include "expression/snapshot.hpp"
+#include "kernel/variant.hpp"
 #include "planner/plan.hpp"
 #include "runtime/site.hpp"
-#include "templates/variant.hpp"
 
 namespace tilewright::driver {
 class Kernel;

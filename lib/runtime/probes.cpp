@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/log.hpp"
+#include "kernel/render.hpp"
 #include "runtime/state.hpp"
-#include "templates/render.hpp"
+#include "support/log.hpp"
 
 namespace tilewright::runtime {
 
@@ -42,7 +42,8 @@ bool passes_probe(detail::ContextState& context, const kernels::Variant& variant
   try {
     run_probe(context, variant);
   } catch (const DeviceError& error) {
-    if (core::logging()) core::log(fmt::format("passing over {}: {}", variant.name, error.what()));
+    if (support::logging())
+      support::log(fmt::format("passing over {}: {}", variant.name, error.what()));
     return context.probes[variant.probe] = false;
   }
   return context.probes[variant.probe] = true;

@@ -2,21 +2,21 @@
 #include <tilewright/context.hpp>
 #include <tilewright/error.hpp>
 
-#include "core/text.hpp"
 #include "driver/process.hpp"
+#include "kernel/candidate.hpp"
 #include "runtime/faults.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
-#include "templates/candidate.hpp"
+#include "support/text.hpp"
 
 namespace tilewright {
 
 using runtime::Session;
 
 Precision detail::default_precision() {
-  const std::string name = core::environment("TILEWRIGHT_PRECISION");
+  const std::string name = support::environment("TILEWRIGHT_PRECISION");
   try {
-    return name.empty() ? Precision::ieee : parse_precision(core::lower_case(name));
+    return name.empty() ? Precision::ieee : parse_precision(support::lower_case(name));
   } catch (const ValueError& error) {
     throw ValueError(fmt::format("TILEWRIGHT_PRECISION: {}", error.what()));
   }

@@ -13,9 +13,9 @@
 
 #include <fmt/core.h>
 
-#include "core/log.hpp"
-#include "core/text.hpp"
-#include "templates/render.hpp"
+#include "kernel/render.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::runtime {
 namespace {
@@ -42,7 +42,7 @@ class Record {
   /// Null if the variable is not set. Never destroyed, since a static Array may still compute.
   static Record* instance() {
     static Record* const record = []() -> Record* {
-      const std::string path = core::environment("TILEWRIGHT_RECORD");
+      const std::string path = support::environment("TILEWRIGHT_RECORD");
       if (path.empty()) return nullptr;
       std::atexit([] { instance()->write_all(); });
       return new Record(path);
@@ -53,7 +53,7 @@ class Record {
   Tally* find(const std::string& key) {
     const std::lock_guard lock(mutex_);
     if (tallies_.size() == max_shapes && !tallies_.contains(key)) {
-      core::warn(fmt::format("{}: only the first {} shapes are recorded", path_, max_shapes));
+      support::warn(fmt::format("{}: only the first {} shapes are recorded", path_, max_shapes));
       return nullptr;
     }
     const auto found = tallies_.try_emplace(key).first;
@@ -124,7 +124,7 @@ class Record {
   }
 
   void give_up(const std::string& cause) {
-    core::warn(fmt::format("cannot record to {}: {}", path_, cause));
+    support::warn(fmt::format("cannot record to {}: {}", path_, cause));
     if (file_ >= 0) close(file_);
     file_ = -1;
   }

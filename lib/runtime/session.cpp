@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/log.hpp"
 #include "core/views.hpp"
 #include "driver/process.hpp"
 #include "expression/indexing.hpp"
 #include "runtime/state.hpp"
+#include "support/log.hpp"
 
 namespace tilewright::runtime {
 
@@ -65,7 +65,8 @@ void Session::release_dropped_inputs() {
       evaluate(result);
     } catch (const Error& error) {
       // It has nothing to do with this call. It stays pending, and whoever reads it gets the error.
-      if (core::logging()) core::log(fmt::format("leaving a result pending: {}", error.what()));
+      if (support::logging())
+        support::log(fmt::format("leaving a result pending: {}", error.what()));
     }
   }
 }

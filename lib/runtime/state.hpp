@@ -8,7 +8,6 @@
 #include <variant>
 #include <vector>
 
-#include "core/lru_cache.hpp"
 #include "driver/buffer_pool.hpp"
 #include "driver/program_cache.hpp"
 #include "driver/queue.hpp"
@@ -17,6 +16,7 @@
 #include "runtime/executable.hpp"
 #include "runtime/shared_nodes.hpp"
 #include "runtime/small_results.hpp"
+#include "support/lru_cache.hpp"
 
 namespace tilewright::detail {
 
@@ -32,7 +32,7 @@ struct QueueState {
   driver::Queue commands;
   Precision precision = default_precision();
   std::map<std::pair<std::string, DType>, Candidate> overrides;
-  core::LruCache<expression::GraphKey, runtime::Executable, expression::GraphKey::Hash> plans{
+  support::LruCache<expression::GraphKey, runtime::Executable, expression::GraphKey::Hash> plans{
       max_plans};
   /// That of the latest call, kept for its memory.
   expression::Trace trace;
@@ -62,11 +62,11 @@ struct ContextState {
   driver::ProgramCache programs;
   profile::Library profiles;
   /// What they answered lately.
-  core::LruCache<std::string, std::shared_ptr<const std::vector<profile::Choice>>> choices{128};
+  support::LruCache<std::string, std::shared_ptr<const std::vector<profile::Choice>>> choices{128};
   /// Never shrinks, so that buffers and handles can point into it.
   std::vector<std::unique_ptr<QueueState>> queues;
   /// The fingerprints of programs that failed to build, and of launches that were refused.
-  core::LruCache<std::string, std::monostate> failed{max_failures};
+  support::LruCache<std::string, std::monostate> failed{max_failures};
   /// Whether each probe that has run has passed.
   std::map<std::string, bool> probes;
   runtime::SharedNodes shared_nodes;

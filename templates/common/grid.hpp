@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "templates/variant.hpp"
+#include "kernel/variant.hpp"
 
 namespace tilewright::kernels {
 

@@ -1,8 +1,8 @@
 // The broad distributions that `tune` draws its default shapes from.
 #pragma once
 
-#include "core/random.hpp"
 #include "core/sizes.hpp"
+#include "support/random.hpp"
 
 namespace tilewright::kernels {
 

@@ -1,7 +1,7 @@
 // Scheduling a sum that is split over groups. See split.cl.
 #pragma once
 
-#include "templates/variant.hpp"
+#include "kernel/variant.hpp"
 
 namespace tilewright::kernels {
 

@@ -1,7 +1,7 @@
 // Elementwise work on vectors, and on arrays whose axes do not merge into one.
 #pragma once
 
-#include "templates/template.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::kernels {
 

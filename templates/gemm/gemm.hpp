@@ -1,7 +1,7 @@
 // Matrix products, batched or not, with any elementwise epilogue.
 #pragma once
 
-#include "templates/template.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::kernels {
 

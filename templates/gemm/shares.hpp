@@ -1,7 +1,7 @@
 // Scheduling the variants in which a work-group computes a tile. See shares.cl.
 #pragma once
 
-#include "templates/variant.hpp"
+#include "kernel/variant.hpp"
 
 namespace tilewright::kernels {
 

@@ -1,7 +1,7 @@
 // Reductions: to a scalar, along the contiguous axis, and across it.
 #pragma once
 
-#include "templates/template.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::kernels {
 

@@ -5,7 +5,7 @@
 
 #include <tilewright/reductions.hpp>
 
-#include "core/driver_table.hpp"
+#include "core/device_info.hpp"
 #include "templates/common/grid.hpp"
 #include "templates/common/shapes.hpp"
 #include "templates/common/split.hpp"

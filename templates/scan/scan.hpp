@@ -1,7 +1,7 @@
 // Scans, and the reductions whose operands must keep their order.
 #pragma once
 
-#include "templates/template.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::kernels {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "codegen/fused.hpp"
-#include "core/text.hpp"
-#include "templates/candidate.hpp"
-#include "templates/render.hpp"
+#include "kernel/candidate.hpp"
+#include "kernel/render.hpp"
+#include "support/text.hpp"
 #include "tests/support/graphs.hpp"
 
 namespace tilewright::test {
@@ -42,7 +42,7 @@ std::vector<View> scaled_expressions(int64_t size, double factor, DType dtype = 
 /// The names and numbers of a program, outside its comments.
 std::vector<std::string> words_of(const std::string& source) {
   std::vector<std::string> words(1);
-  for (const std::string& line : core::split(source, '\n')) {
+  for (const std::string& line : support::split(source, '\n')) {
     for (const char c : line.substr(0, line.find("//")) + " ") {
       if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.') {
         words.back() += c;

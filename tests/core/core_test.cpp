@@ -4,11 +4,11 @@
 #include <future>
 
 #include "core/element.hpp"
-#include "core/files.hpp"
-#include "core/log.hpp"
-#include "core/lru_cache.hpp"
-#include "core/text.hpp"
 #include "core/views.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/lru_cache.hpp"
+#include "support/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -63,25 +63,25 @@ TEST(Elements, ShortFloatsRoundToEven) {
   EXPECT_EQ(through(int8, 200), -56);
 }
 
-TEST(Text, FingerprintsNeverChange) { EXPECT_EQ(core::fingerprint("a"), "af63dc4c8601ec8c"); }
+TEST(Text, FingerprintsNeverChange) { EXPECT_EQ(support::fingerprint("a"), "af63dc4c8601ec8c"); }
 
 TEST(Text, IntegersAreParsedWhole) {
-  EXPECT_EQ(core::parse_integer("-12"), -12);
+  EXPECT_EQ(support::parse_integer("-12"), -12);
   for (const char* text : {"", "12x", " 1", "1.0", "99999999999999999999"})
-    EXPECT_FALSE(core::parse_integer(text)) << text;
+    EXPECT_FALSE(support::parse_integer(text)) << text;
 }
 
 TEST(Log, EachWarningIsPrintedOnce) {
   const std::string message = Folder().path();
   const std::string printed = printed_by([&] {
-    core::warn(message);
-    core::warn(message);
+    support::warn(message);
+    support::warn(message);
   });
   EXPECT_EQ(printed, "tilewright: warning: " + message + "\n");
 }
 
 TEST(LruCache, ForgetsWhatWasUsedLongestAgo) {
-  core::LruCache<int, int> cache(2);
+  support::LruCache<int, int> cache(2);
   cache.insert(1, 10);
   cache.insert(2, 20);
   EXPECT_EQ(*cache.find(1), 10);
@@ -94,9 +94,9 @@ TEST(LruCache, ForgetsWhatWasUsedLongestAgo) {
 TEST(Files, ReplacingMakesFoldersAndLeavesNoDraft) {
   const Folder folder;
   const std::string path = folder.path("a/b/file");
-  core::replace_file(path, "old", false);
-  core::replace_file(path, "new", true);
-  EXPECT_EQ(core::read_file(path, 100), "new");
+  support::replace_file(path, "old", false);
+  support::replace_file(path, "new", true);
+  EXPECT_EQ(support::read_file(path, 100), "new");
   EXPECT_EQ(folder.files(), std::vector{path});
 }
 
@@ -106,7 +106,7 @@ TEST(Files, ReplacingKeepsLinksAndPermissions) {
   const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(path, own);
   fs::create_symlink("file", folder.path("link"));
-  core::replace_file(folder.path("link"), "new", false);
+  support::replace_file(folder.path("link"), "new", false);
   EXPECT_EQ(read_text(path), "new");
   EXPECT_TRUE(fs::is_symlink(folder.path("link")));
   EXPECT_EQ(fs::status(path).permissions(), own);
@@ -117,7 +117,7 @@ TEST(Files, APipeIsWrittenToAndNotReplaced) {
   const std::string path = folder.path("pipe");
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   auto received = std::async(std::launch::async, read_text, path);
-  core::replace_file(path, "text", true);
+  support::replace_file(path, "text", true);
   EXPECT_EQ(received.get(), "text");
   EXPECT_TRUE(fs::is_fifo(path));
 }
@@ -125,19 +125,19 @@ TEST(Files, APipeIsWrittenToAndNotReplaced) {
 TEST(Files, ErrorsNameTheFile) {
   const Folder folder;
   const std::string file = folder.write("file", "text");
-  EXPECT_ERROR(Error, core::read_file(folder.path("absent"), 100), "absent", "cannot read");
-  EXPECT_ERROR(Error, core::read_file(file, 3), file, "larger than");
-  EXPECT_ERROR(Error, core::replace_file(file + "/under", "", false), file, "cannot write");
+  EXPECT_ERROR(Error, support::read_file(folder.path("absent"), 100), "absent", "cannot read");
+  EXPECT_ERROR(Error, support::read_file(file, 3), file, "larger than");
+  EXPECT_ERROR(Error, support::replace_file(file + "/under", "", false), file, "cannot write");
 }
 
 TEST(Files, FoldersFollowTheEnvironment) {
   const Variable home("HOME", "/home/someone");
   const Variable data("XDG_DATA_HOME", "");
   const Variable cache("XDG_CACHE_HOME", "/scratch");
-  EXPECT_EQ(core::data_folder(), "/home/someone/.local/share/tilewright");
-  EXPECT_EQ(core::cache_folder(), "/scratch/tilewright");
+  EXPECT_EQ(support::data_folder(), "/home/someone/.local/share/tilewright");
+  EXPECT_EQ(support::cache_folder(), "/scratch/tilewright");
   const Variable homeless("HOME", "");
-  EXPECT_TRUE(core::data_folder().empty());
+  EXPECT_TRUE(support::data_folder().empty());
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // When there is no device, the error names the cause.
-#include "core/text.hpp"
+#include "support/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -11,12 +11,12 @@ bool is_only_driver(const std::string& name) {
 
 TEST(Advice, NamesTheCacheThatKeepsPoclFromStarting) {
   if (is_child()) {
-    const std::string variable = core::environment("CULPRIT");
+    const std::string variable = support::environment("CULPRIT");
     for (const char* other : {"POCL_CACHE_DIR", "XDG_CACHE_HOME"}) {
       if (other != variable) unsetenv(other);
     }
-    EXPECT_ERROR(DeviceError, zeros({3}), "PoCL cannot write", core::environment(variable.c_str()),
-                 "set by " + variable, "Not a directory");
+    EXPECT_ERROR(DeviceError, zeros({3}), "PoCL cannot write",
+                 support::environment(variable.c_str()), "set by " + variable, "Not a directory");
     return;
   }
   if (!is_only_driver("Portable Computing Language")) GTEST_SKIP() << "this needs PoCL alone";
@@ -31,7 +31,7 @@ TEST(Advice, NamesTheCacheThatKeepsPoclFromStarting) {
 TEST(Advice, NamesACacheThatBreaksWhilePoclRuns) {
   if (is_child()) {
     const Context context(default_device());
-    const std::string cache = core::environment("POCL_CACHE_DIR");
+    const std::string cache = support::environment("POCL_CACHE_DIR");
     std::filesystem::remove_all(cache);
     std::filesystem::create_symlink("/dev/null", cache);
     EXPECT_ERROR(DeviceError, download(upload({1, 2}, {}, float32, context) + 1),

@@ -7,8 +7,8 @@
 #include <locale>
 #include <thread>
 
-#include "core/text.hpp"
 #include "profile/writer.hpp"
+#include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/support/support.hpp"
 
@@ -93,8 +93,8 @@ TEST(Process, LogsEachCompileAndLaunchOnlyWhenAsked) {
     Child child(Child::Variables{{"TILEWRIGHT_LOG", setting}});
     EXPECT_TRUE(child.passes());
     std::string verbs;
-    for (const std::string& line : core::split(child.output(), '\n')) {
-      if (line.starts_with("tilewright: ")) verbs += core::split(line, ' ')[1] + " ";
+    for (const std::string& line : support::split(child.output(), '\n')) {
+      if (line.starts_with("tilewright: ")) verbs += support::split(line, ' ')[1] + " ";
     }
     return verbs;
   };

@@ -1,4 +1,4 @@
-// The inputs that drivers in core/driver_table.cpp get wrong. They must hold on every driver.
+// The inputs that drivers in driver/driver_table.cpp get wrong. They must hold on every driver.
 #include "tests/support/quirks.hpp"
 
 #include "driver/opencl.hpp"

@@ -1,9 +1,9 @@
 // How the work of planning grows with an expression, in instructions as callgrind counts them.
 #include <cstdio>
 
-#include "core/text.hpp"
-#include "templates/candidate.hpp"
-#include "templates/render.hpp"
+#include "kernel/candidate.hpp"
+#include "kernel/render.hpp"
+#include "support/text.hpp"
 #include "tests/support/graphs.hpp"
 
 namespace tilewright::test {
@@ -53,8 +53,9 @@ double instructions(const std::string& form, int terms) {
 TEST(Process, PlanningTenTimesAsMuchTakesAboutTenTimesAsLong) {
   if (is_child()) {
     kernels::registry();  // Made once, and so not counted.
-    EXPECT_GT(counted_planning(core::environment("FORM"), std::stoi(core::environment("TERMS"))),
-              0);
+    EXPECT_GT(
+        counted_planning(support::environment("FORM"), std::stoi(support::environment("TERMS"))),
+        0);
     return;
   }
   if (rounds() == 1) GTEST_SKIP() << "set TILEWRIGHT_TEST_ROUNDS above 1 to run it";

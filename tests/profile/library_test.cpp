@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "core/embedded.hpp"
 #include "core/identity.hpp"
+#include "kernel/candidate.hpp"
 #include "profile/reader.hpp"
 #include "profile/shipped.hpp"
 #include "profile/writer.hpp"
-#include "templates/candidate.hpp"
+#include "support/embedded.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/support/support.hpp"
 
@@ -245,7 +245,7 @@ TEST_F(Lookup, ABrokenFileIsAnErrorIfNamedAndAWarningIfFound) {
 }
 
 TEST_F(Lookup, AShippedEntryIsTheSameWhenReadByItself) {
-  for (const core::EmbeddedFile& file : core::shipped_profiles()) {
+  for (const support::EmbeddedFile& file : support::shipped_profiles()) {
     const profile::Profile whole =
         profile::parse_profile(file.text, "shipped " + std::string(file.path));
     for (const profile::Entry& entry : whole.entries) {
@@ -279,8 +279,8 @@ TEST_F(Lookup, MatrixUnitsComeBeforeAnIeeeEntry) {
 }
 
 TEST_F(Lookup, ShippedProfilesAreSmallValidAndLast) {
-  if (core::shipped_profiles().empty()) GTEST_SKIP() << "no profile is shipped";
-  for (const core::EmbeddedFile& file : core::shipped_profiles()) {
+  if (support::shipped_profiles().empty()) GTEST_SKIP() << "no profile is shipped";
+  for (const support::EmbeddedFile& file : support::shipped_profiles()) {
     SCOPED_TRACE(file.path);
     EXPECT_LT(file.text.size(), 300000);
     const profile::Profile shipped = profile::parse_profile(file.text, "shipped");

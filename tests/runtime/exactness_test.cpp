@@ -4,8 +4,8 @@
 
 #include <tilewright/algorithms.hpp>
 
-#include "core/driver_table.hpp"
 #include "core/element.hpp"
+#include "driver/driver_table.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -39,11 +39,11 @@ TEST(Exactness, AZeroLeavesOtherLanesOfPowAndFmodAlone) {
 TEST(Exactness, OnlyAnOldPoclOnX86SplitsItsDoubles) {
   const auto splits = [](const std::string& target, const std::string& version) {
     core::DeviceInfo device;
-    core::apply_driver_table({.platform = "Portable Computing Language",
-                              .device_version = target,
-                              .driver_version = version,
-                              .is_cpu = true},
-                             device);
+    driver::apply_driver_table({.platform = "Portable Computing Language",
+                                .device_version = target,
+                                .driver_version = version,
+                                .is_cpu = true},
+                               device);
     return device.quirks.contains(core::Quirk::wide_frexp_spoils_lanes);
   };
   EXPECT_TRUE(splits("cpu-x86_64", "6.0"));

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -39,7 +39,7 @@ int run_isolated() {
   setenv("MESA_SHADER_CACHE_DIR", home.path("mesa").c_str(), 1);
   for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
     unsetenv(name);
-  if (const std::string log = core::environment("OCLGRIND_LOG"); !log.empty())
+  if (const std::string log = support::environment("OCLGRIND_LOG"); !log.empty())
     testing::UnitTest::GetInstance()->listeners().Append(new OclgrindWatch(log));
   if (!testing::GTEST_FLAG(list_tests) && !devices().empty())
     std::printf("Device: %s\n", default_device().name().c_str());

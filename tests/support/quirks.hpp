@@ -1,7 +1,7 @@
 // What tests must allow for on some drivers.
 #pragma once
 
-#include "core/driver_table.hpp"
+#include "core/device_info.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {

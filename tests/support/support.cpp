@@ -11,24 +11,24 @@
 #include <sstream>
 
 #include "core/element.hpp"
-#include "core/text.hpp"
 #include "driver/devices.hpp"
 #include "runtime/access.hpp"
 #include "runtime/state.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::test {
 
 namespace fs = std::filesystem;
 
 int rounds() {
-  return std::max<int>(core::parse_integer(core::environment("TILEWRIGHT_TEST_ROUNDS")).value_or(1),
-                       1);
+  return std::max<int>(
+      support::parse_integer(support::environment("TILEWRIGHT_TEST_ROUNDS")).value_or(1), 1);
 }
 
 const core::DeviceInfo& device_info() {
   static const core::DeviceInfo info = [] {
     core::DeviceInfo described = driver::describe(default_device());
-    if (!core::environment("TILEWRIGHT_TEST_NO_FLOAT64").empty()) described.has_float64 = false;
+    if (!support::environment("TILEWRIGHT_TEST_NO_FLOAT64").empty()) described.has_float64 = false;
     return described;
   }();
   return info;
@@ -140,7 +140,7 @@ Child::Child(const Variables& variables, std::vector<std::string> launcher) {
   std::vector<std::string> settings{"TILEWRIGHT_TEST_CHILD=1"};
   for (const auto& [name, value] : variables) settings.emplace_back(name).append("=").append(value);
   for (char** each = environ; *each != nullptr; ++each) {
-    const std::string name = core::split(*each, '=').front();
+    const std::string name = support::split(*each, '=').front();
     // Sharding would pass over the child's one test, and Oclgrind would start its log anew.
     if (!name.starts_with("GTEST_") && name != "OCLGRIND_LOG" && !variables.contains(name))
       settings.emplace_back(*each);
@@ -173,6 +173,6 @@ AssertionResult Child::passes() {
   return contains(output(), {"[  PASSED  ] 1 test"});
 }
 
-bool is_child() { return !core::environment("TILEWRIGHT_TEST_CHILD").empty(); }
+bool is_child() { return !support::environment("TILEWRIGHT_TEST_CHILD").empty(); }
 
 }  // namespace tilewright::test

@@ -1,7 +1,7 @@
 // What the variants declare, checked with no device.
 #include <cmath>
 
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 #include "tests/templates/trial.hpp"
 
 namespace tilewright::test {

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
 #include "expression/scan.hpp"
-#include "templates/candidate.hpp"
-#include "templates/render.hpp"
+#include "kernel/candidate.hpp"
+#include "kernel/render.hpp"
+#include "support/text.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/templates/trial.hpp"
 
@@ -101,7 +101,7 @@ class OtherGpus : public testing::TestWithParam<Target> {
   }
 
   core::DeviceInfo device_;
-  Random random_{std::stoull(core::fingerprint(GetParam().name), nullptr, 16)};
+  Random random_{std::stoull(support::fingerprint(GetParam().name), nullptr, 16)};
 };
 
 TEST_P(OtherGpus, UntunedChoicesCompile) {

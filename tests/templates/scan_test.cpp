@@ -5,7 +5,7 @@
 
 #include <tilewright/algorithms.hpp>
 
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 #include "tests/templates/trial.hpp"
 
 namespace tilewright::test {

@@ -1,8 +1,8 @@
 // Every valid candidate is right for every size: seeded samples of each variant of each template.
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
+#include "support/text.hpp"
 #include "tests/support/quirks.hpp"
 #include "tests/templates/long_sum.hpp"
 #include "tests/templates/trial.hpp"
@@ -52,7 +52,7 @@ class Sweep : public testing::TestWithParam<Subject> {
  protected:
   const kernels::Template& owner_ = kernels::find_template(GetParam().template_name);
   const bool is_gemm_ = owner_.family == "gemm";
-  Random random_{std::stoull(core::fingerprint(GetParam().name()), nullptr, 16)};
+  Random random_{std::stoull(support::fingerprint(GetParam().name()), nullptr, 16)};
 
   static bool uses_matrix_units() { return GetParam().variant.ends_with("ma"); }
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "core/random.hpp"
 #include "core/sizes.hpp"
+#include "support/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {

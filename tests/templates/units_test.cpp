@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "driver/hopper.hpp"
-#include "templates/candidate.hpp"
-#include "templates/render.hpp"
+#include "kernel/candidate.hpp"
+#include "kernel/render.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/templates/nvptx.hpp"
 

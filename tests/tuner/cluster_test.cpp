@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "core/random.hpp"
 #include "profile/reader.hpp"
+#include "support/random.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/crew/crew.hpp"

@@ -1,7 +1,7 @@
 // The command line, and `tune` as a process.
-#include "core/text.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/options.hpp"
@@ -14,7 +14,7 @@ using profile::Json;
 using test::contains;
 using test::read_text;
 
-Options parse(const std::string& line) { return parse_options(core::split(line, ' ')); }
+Options parse(const std::string& line) { return parse_options(support::split(line, ' ')); }
 
 /// Each task's name and shapes.
 Texts tasks_of(const std::string& line) {
@@ -120,7 +120,7 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
       {"--workload a --shape 4", "either"},
       {"explain", "needs a --shape"}};
   for (const auto& [line, cause] : causes)
-    EXPECT_TRUE(fails(2, core::split(line, ' '), {cause, "--help"})) << line;
+    EXPECT_TRUE(fails(2, support::split(line, ' '), {cause, "--help"})) << line;
   EXPECT_TRUE(fails(2, {"--output", ""}, {"--output takes"}));
   EXPECT_TRUE(contains(output_of({"--help"}), {"--budget", "explain", "gemm_nn"}));
 }

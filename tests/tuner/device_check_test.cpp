@@ -8,7 +8,7 @@
 
 #include <CL/cl.h>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/crew/site.hpp"
@@ -22,8 +22,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t* lengths, cl_int* status) {
   static const auto loaders = reinterpret_cast<decltype(&clCreateProgramWithSource)>(
       dlsym(RTLD_NEXT, "clCreateProgramWithSource"));
-  const std::string planted = tilewright::core::environment("PLANT_AT");
-  const std::string fault = tilewright::core::environment("PLANT");
+  const std::string planted = tilewright::support::environment("PLANT_AT");
+  const std::string fault = tilewright::support::environment("PLANT");
   std::string source = planted.empty() ? "" : std::string(texts[0], lengths[0]);
   const size_t at = source.rfind(planted);
   if (planted.empty() || at == std::string::npos)

@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::tuner {
 
@@ -80,7 +80,7 @@ testing::AssertionResult Tune::fails(int code, const Texts& arguments, const Tex
 size_t Tune::workers() const {
   size_t count = 0;
   for (const fs::directory_entry& each : fs::directory_iterator("/proc")) {
-    if (core::parse_integer(each.path().filename().string()) &&
+    if (support::parse_integer(each.path().filename().string()) &&
         test::contains(test::read_text(each.path() / "environ"),
                        {"XDG_CACHE_HOME=" + scratch.path()}))
       ++count;

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/clock.hpp"
@@ -157,7 +157,7 @@ TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
   const std::string all = journals();
   EXPECT_TRUE(all.starts_with(first.substr(0, first.rfind('\n'))));
   std::set<std::string> timed;
-  for (const std::string& line : core::split(all, '\n')) {
+  for (const std::string& line : support::split(all, '\n')) {
     if (!contains(line, {"\"screen\""})) continue;
     EXPECT_TRUE(
         timed.insert(Json::parse(line).at("measured").at("request").at("candidates").dump()).second)

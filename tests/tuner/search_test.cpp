@@ -1,8 +1,8 @@
 // Search and fitting, on made-up timings.
 #include <cmath>
 
+#include "kernel/candidate.hpp"
 #include "profile/selector.hpp"
-#include "templates/candidate.hpp"
 #include "tests/support/support.hpp"
 #include "tuner/search/entries.hpp"
 #include "tuner/search/fitting.hpp"

@@ -1,10 +1,10 @@
 // What `tune` prints: none of it is lost in silence, and no file's text drives the terminal.
-#include "core/terminal.hpp"
+#include "support/terminal.hpp"
 
 #include <fmt/core.h>
 
-#include "core/log.hpp"
 #include "profile/reader.hpp"
+#include "support/log.hpp"
 #include "tests/tuner/process.hpp"
 
 namespace tilewright::tuner {
@@ -26,22 +26,22 @@ std::string profile_with(const std::string& made, const std::string& variant = "
 
 testing::AssertionResult spells_out_escapes(const std::string& text) {
   if (text.find_first_of("\x1b\x9b\r") != std::string::npos)
-    return testing::AssertionFailure() << "raw in " << core::printable(text);
+    return testing::AssertionFailure() << "raw in " << support::printable(text);
   return contains(text, {"\\u001b"});
 }
 
 TEST(Printable, SpellsOutControlsAndStrayBytesAlone) {
   const std::string plain = "a\tb\nZo\u00eb \u00a0\u20ac\u011b \U0001f600";
-  EXPECT_EQ(core::printable(plain), plain);
-  EXPECT_EQ(core::printable(std::string("\0\a\r\x1b\x7f\xc2\x9b", 7)),
+  EXPECT_EQ(support::printable(plain), plain);
+  EXPECT_EQ(support::printable(std::string("\0\a\r\x1b\x7f\xc2\x9b", 7)),
             R"(\u0000\u0007\u000d\u001b\u007f\u009b)");
-  EXPECT_EQ(core::printable("\x9b|\xc0\x9b|\xe2\x1b|\xe2\x82"),
+  EXPECT_EQ(support::printable("\x9b|\xc0\x9b|\xe2\x1b|\xe2\x82"),
             R"(\x9b|\xc0\x9b|\xe2\u001b|\xe2\x82)");
 }
 
 TEST(Printable, AreTheLibrarysWarningsAndErrors) {
   testing::internal::CaptureStderr();
-  core::warn("\x1b[2J\xc2\x9b");
+  support::warn("\x1b[2J\xc2\x9b");
   EXPECT_TRUE(spells_out_escapes(testing::internal::GetCapturedStderr()));
   try {
     profile::parse_profile(fmt::format(R"({{"{0}": 1, "{0}": 2}})", escapes), "p.json");

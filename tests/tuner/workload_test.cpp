@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
 #include "profile/reader.hpp"
+#include "support/text.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/budget.hpp"
 #include "tuner/workload/csv.hpp"

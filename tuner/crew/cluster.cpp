@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 #include "tuner/host.hpp"
 #include "tuner/progress.hpp"
 
@@ -22,24 +22,24 @@ namespace {
 /// step.
 int64_t ranks_launched() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const auto count = core::parse_integer(core::environment(name))) return *count;
+    if (const auto count = support::parse_integer(support::environment(name))) return *count;
   }
   return 1;
 }
 
 /// Unless it is told how to bind, mpirun may leave a rank, and so all its workers, a single core.
 void undo_default_binding() {
-  const auto is_set = [](const char* name) { return !core::environment(name).empty(); };
+  const auto is_set = [](const char* name) { return !support::environment(name).empty(); };
   if (!is_set("OMPI_COMM_WORLD_SIZE")) return;
   // Open MPI 5 does not tell a rank whether the user chose its binding, so that always holds.
   if (is_set("PRTE_LAUNCHED")) {
-    if (core::environment("OMPI_COMM_WORLD_RANK") == "0" && is_held_to_few_cores())
+    if (support::environment("OMPI_COMM_WORLD_RANK") == "0" && is_held_to_few_cores())
       say("mpirun has bound this rank to few cores. With '--bind-to none' it compiles on more.");
     return;
   }
-  const std::string mapping = core::environment("OMPI_MCA_rmaps_base_mapping_policy");
+  const std::string mapping = support::environment("OMPI_MCA_rmaps_base_mapping_policy");
   if (!is_set("OMPI_MCA_hwloc_base_binding_policy") && !is_set("OMPI_MCA_hwloc_base_cpu_list") &&
-      core::lower_case(mapping).find("pe=") == std::string::npos)
+      support::lower_case(mapping).find("pe=") == std::string::npos)
     use_all_cores();
 }
 

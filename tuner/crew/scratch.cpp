@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 #include "tuner/host.hpp"
 
 namespace tilewright::tuner {
@@ -36,7 +36,7 @@ void remove_abandoned(const fs::path& base) {
 }
 
 fs::path make_folder() {
-  const std::string variable = core::environment("TMPDIR");
+  const std::string variable = support::environment("TMPDIR");
   const fs::path base = fs::absolute(variable.empty() ? "/tmp" : variable);
   remove_abandoned(base);
   std::string name = base / fmt::format("{}XXXXXX", prefix);

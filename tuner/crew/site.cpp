@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "core/embedded.hpp"
-#include "core/text.hpp"
 #include "driver/devices.hpp"
 #include "driver/opencl.hpp"
+#include "support/embedded.hpp"
+#include "support/text.hpp"
 #include "tuner/host.hpp"
 
 namespace tilewright::tuner {
@@ -19,7 +19,7 @@ size_t index_of(const Device& device) { return position_in(devices(), device); }
 Device device_for(const Options& options, const Seat& seat) {
   const Device chosen = options.find_device();
   const std::string named =
-      options.device.empty() ? core::environment("TILEWRIGHT_DEVICE") : options.device;
+      options.device.empty() ? support::environment("TILEWRIGHT_DEVICE") : options.device;
   if (named == std::to_string(index_of(chosen))) return chosen;
   std::vector<Device> alike = chosen.platform().devices();
   std::erase_if(alike, [&](const Device& each) { return each.name() != chosen.name(); });
@@ -35,7 +35,7 @@ std::string address_of(const Device& device) {
     std::array<char, 16> bytes{};
     if (clGetDeviceInfo(device.native(), property, bytes.size(), bytes.data(), nullptr) ==
         CL_SUCCESS)
-      return core::fingerprint({bytes.data(), bytes.size()});
+      return support::fingerprint({bytes.data(), bytes.size()});
   }
   return std::to_string(index_of(device));
 }
@@ -69,15 +69,15 @@ Crew Site::hire(WorkerCommand command) const {
 
 std::string kernel_source_fingerprint() {
   std::string text;
-  for (const auto& files : {core::kernel_files(), core::codegen_files()}) {
-    for (const core::EmbeddedFile& file : files) text += file.text;
+  for (const auto& files : {support::kernel_files(), support::codegen_files()}) {
+    for (const support::EmbeddedFile& file : files) text += file.text;
   }
   for (const Template& owner : kernels::registry()) {
     for (const kernels::Variant& variant : owner.variants) {
       for (const kernels::Parameter& parameter : variant.parameters) text += parameter.name;
     }
   }
-  return core::fingerprint(text);
+  return support::fingerprint(text);
 }
 
 }  // namespace tilewright::tuner

@@ -9,7 +9,7 @@
 
 #include "core/element.hpp"
 #include "core/layout.hpp"
-#include "core/random.hpp"
+#include "support/random.hpp"
 
 namespace tilewright::tuner {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "core/driver_table.hpp"
-#include "core/text.hpp"
+#include "core/device_info.hpp"
+#include "support/text.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/scratch.hpp"
 
@@ -29,7 +29,7 @@ class LocalTeam : public Team {
                     !device.quirks.contains(core::Quirk::compiles_again_for_binary)));
     variables.emplace_back("TILEWRIGHT_RECORD=");
     WorkerCommand timer = command;
-    if (core::environment("POCL_AFFINITY").empty())
+    if (support::environment("POCL_AFFINITY").empty())
       timer.environment.emplace_back("POCL_AFFINITY=1");
     workers_.emplace_back(std::move(timer));
     variables.emplace_back("POCL_AFFINITY=0");  // Or builders would crowd on the first cores.

@@ -15,7 +15,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "core/log.hpp"
+#include "support/log.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/crew/protocol.hpp"
 
@@ -57,7 +57,7 @@ void Worker::start() {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], worker_socket);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  if (!core::logging()) posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (!support::logging()) posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   // Its own process group keeps Ctrl-C, which would look like a crash, from reaching it.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "core/driver_table.hpp"
-#include "core/terminal.hpp"
+#include "driver/driver_table.hpp"
 #include "profile/json.hpp"
+#include "support/terminal.hpp"
 #include "tuner/commands.hpp"
 #include "tuner/crew/site.hpp"
 #include "tuner/device_check/requests.hpp"
@@ -35,7 +35,7 @@ Texts operator_widths(const std::vector<Request>& requests) {
 /// The capabilities and workarounds that the driver gets.
 Texts handling(const DeviceInfo& device) {
   Texts names;
-  for (const core::DriverNote& note : core::driver_notes(device)) names.emplace_back(note.name);
+  for (const driver::DriverNote& note : driver::driver_notes(device)) names.emplace_back(note.name);
   return names;
 }
 
@@ -90,7 +90,7 @@ int check_device(const Options& options, WorkerCommand worker) {
   const Findings findings = run_requests(requests, site.hire_member(std::move(worker)));
 
   const profile::Json report = report_on(site, requests, findings);
-  core::print(options.prints_json ? profile::format_json(report, 2) : as_text(report, findings));
+  support::print(options.prints_json ? profile::format_json(report, 2) : as_text(report, findings));
   return findings.faults.empty() && findings.skipped == 0 ? 0 : 1;
 }
 

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "core/element.hpp"
-#include "core/random.hpp"
+#include "support/random.hpp"
 
 namespace tilewright::tuner::device_check {
 namespace {

@@ -6,7 +6,7 @@
 #include <tilewright/elementwise.hpp>
 
 #include "driver/devices.hpp"
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 #include "tuner/device_check/checks.hpp"
 #include "tuner/device_check/inputs.hpp"
 #include "tuner/device_check/tolerance.hpp"

@@ -7,7 +7,7 @@
 #include <tilewright/reductions.hpp>
 
 #include "core/element.hpp"
-#include "core/random.hpp"
+#include "support/random.hpp"
 #include "tuner/device_check/checks.hpp"
 #include "tuner/device_check/inputs.hpp"
 #include "tuner/device_check/reference.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/log.hpp"
-#include "core/text.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 #include "tuner/clock.hpp"
 #include "tuner/device_check/requests.hpp"
 #include "tuner/progress.hpp"
@@ -75,11 +75,12 @@ class Runner {
 
   void take(const Job& job, const Reply& reply) {
     const std::string subject = subject_of(job.request);
-    if (core::logging()) core::log(fmt::format("check {} in {:.2f} s", subject, now() - job.start));
+    if (support::logging())
+      support::log(fmt::format("check {} in {:.2f} s", subject, now() - job.start));
     Result& result = results_[job.origin];
     const bool stalled = reply.fault == Fault::timeout;
     if (reply.fault == Fault::correctness) {
-      for (std::string& line : core::split(reply.failure, '\n')) {
+      for (std::string& line : support::split(reply.failure, '\n')) {
         if (!line.empty()) result.faults.push_back(std::move(line));
       }
     } else if (checks_in(job.request) == 1) {

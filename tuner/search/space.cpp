@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "templates/candidate.hpp"
+#include "kernel/candidate.hpp"
 
 namespace tilewright::tuner {
 

@@ -1,7 +1,7 @@
 // The candidates of a template that are worth trying on a device, from its declaration alone.
 #pragma once
 
-#include "core/random.hpp"
+#include "support/random.hpp"
 #include "tuner/task.hpp"
 
 namespace tilewright::tuner {

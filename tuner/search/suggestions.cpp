@@ -1,7 +1,7 @@
 #include "tuner/search/suggestions.hpp"
 
+#include "kernel/candidate.hpp"
 #include "profile/library.hpp"
-#include "templates/candidate.hpp"
 
 namespace tilewright::tuner {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <tilewright/error.hpp>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -43,18 +43,18 @@ std::string with_plain_spaces(std::string text) {
 /// The number that digits in groups spell: of three, or in India's way, of two before the last.
 std::optional<int64_t> ungrouped(std::string_view text) {
   const size_t first = text.find_first_not_of("0123456789");
-  if (first == std::string_view::npos) return core::parse_integer(text);
+  if (first == std::string_view::npos) return support::parse_integer(text);
   if (first == 0 || first > 3 || text[0] == '0' ||
       std::string_view(" ,.").find(text[first]) == std::string_view::npos)
     return std::nullopt;
-  const std::vector<std::string> groups = core::split(text, text[first]);
+  const std::vector<std::string> groups = support::split(text, text[first]);
   std::string digits = groups.front();
   for (size_t at = 1; at < groups.size(); ++at) {
     if (groups[at].size() != 3 && (groups[at].size() != 2 || at + 1 == groups.size()))
       return std::nullopt;
     digits += groups[at];
   }
-  return core::parse_integer(digits);
+  return support::parse_integer(digits);
 }
 
 /// The number before a decimal mark that only zeros follow.

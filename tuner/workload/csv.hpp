@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::tuner {
 

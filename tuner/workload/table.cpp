@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
-#include "core/terminal.hpp"
-#include "core/text.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 #include "tuner/task.hpp"
 #include "tuner/workload/csv.hpp"
 
@@ -40,7 +40,7 @@ std::string column_of(const std::string& heading) {
                                                           {"calls", "calls"},
                                                           {"count", "calls"},
                                                           {"callcount", "calls"}};
-  std::string word = core::lower_case(heading);
+  std::string word = support::lower_case(heading);
   std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '-'; });
   const auto found = columns.find(word);
   return found == columns.end() ? "" : found->second;
@@ -73,7 +73,7 @@ bool is_total(const CsvRow& row) {
   const auto first = std::find_if(row.cells.begin(), row.cells.end(),
                                   [](const std::string& each) { return !each.empty(); });
   return contains(Texts{"total", "totals", "total:", "grand total", "sum"},
-                  core::lower_case(*first));
+                  support::lower_case(*first));
 }
 
 struct Dialect {
@@ -111,7 +111,7 @@ std::optional<Dialect> find_dialect(std::string_view text) {
 std::string excerpt(const std::string& cell) {
   std::string text = cell.size() > 80 ? cell.substr(0, 80) + "..." : cell;
   std::ranges::replace(text, '\n', ' ');
-  return core::printable(text);
+  return support::printable(text);
 }
 
 std::string parse_transpose(const std::string& cell) {
@@ -155,7 +155,7 @@ class Table {
     for (size_t at = 0; at < std::min(columns_.size(), row.cells.size()); ++at) {
       try {
         if (!row.cells[at].empty())
-          read_cell(columns_[at], core::lower_case(excerpt(row.cells[at])), parsed);
+          read_cell(columns_[at], support::lower_case(excerpt(row.cells[at])), parsed);
       } catch (const Error& error) {
         throw ValueError(
             fmt::format("'{}' under {}: {}", excerpt(row.cells[at]), columns_[at], error.what()));
@@ -235,7 +235,7 @@ Texts read_table(std::string_view bytes, const std::string& source,
                  const std::function<void(const WorkloadRow&)>& take) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0"))
     throw Error(fmt::format("{}: this is a workbook or an archive; save the sheet as CSV", source));
-  const std::string text = core::to_utf8(bytes);
+  const std::string text = support::to_utf8(bytes);
   if (text.empty()) throw Error(fmt::format("{}: the file is empty", source));
   const std::optional<Dialect> dialect = find_dialect(text);
   if (!dialect) {

@@ -9,7 +9,7 @@
 
 #include <tilewright/dtype.hpp>
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace tilewright::tuner {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
 #include "profile/reader.hpp"
 #include "runtime/session.hpp"
+#include "support/files.hpp"
 #include "tuner/progress.hpp"
 #include "tuner/workload/table.hpp"
 
@@ -154,7 +154,7 @@ std::vector<Task> tasks_of(const Options& options, const DeviceInfo& device) {
   Workload workload(options.selection, device);
   for (const std::string& file : options.workloads) {
     const std::vector<std::string> passed_over =
-        read_table(core::read_file(file, max_workload_bytes), file,
+        read_table(support::read_file(file, max_workload_bytes), file,
                    [&](const WorkloadRow& row) { workload.add(row); });
     for (const std::string& part : passed_over)
       say(fmt::format("{}: passing over {}.", file, part));

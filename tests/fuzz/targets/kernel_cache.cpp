@@ -1,7 +1,7 @@
 // Any file in the cache is a miss, unless storing its binary would have made that very file.
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "driver/binary_cache.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/fuzz/targets/target.hpp"
 
 void tilewright::fuzzing::fuzz(std::string_view bytes) {
@@ -10,11 +10,11 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   cache.store("key", "binary");
   const std::filesystem::path file = std::filesystem::directory_iterator(kernels)->path();
   // Also with a right fingerprint, which no mutation would find.
-  for (const std::string& text : {std::string(bytes), core::fingerprint(bytes).append(bytes)}) {
+  for (const std::string& text : {std::string(bytes), support::fingerprint(bytes).append(bytes)}) {
     write(file, text);
     const std::optional<std::string> binary = cache.load("key");
     if (!binary) continue;
     cache.store("key", *binary);
-    require(core::read_file(file, text.size()) == text);
+    require(support::read_file(file, text.size()) == text);
   }
 }

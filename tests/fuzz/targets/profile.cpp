@@ -1,10 +1,10 @@
 // A profile is refused, or can be chosen from, written and read again.
 #include <tilewright/error.hpp>
 
+#include "kernel/candidate.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
-#include "templates/candidate.hpp"
 #include "tests/fuzz/targets/target.hpp"
 
 void tilewright::fuzzing::fuzz(std::string_view bytes) {

@@ -2,10 +2,10 @@
 // them: for shapes that were tuned, and for others. Never change the files beside this one.
 #include "format1/frozen.h"
 
-#include "core/text.hpp"
+#include "kernel/candidate.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
-#include "templates/candidate.hpp"
+#include "support/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -32,9 +32,9 @@ TEST(Format1, OpensWholeAndGivesTheSameChoices) {
   std::map<std::string, profile::Library> libraries;
   size_t checked = 0;
   const std::string warnings = printed_by([&] {
-    for (const std::string& line : core::split(frozen_choices, '\n')) {
+    for (const std::string& line : support::split(frozen_choices, '\n')) {
       // device,template,M,N,K,choice
-      const std::vector<std::string> cells = core::split(line, ',');
+      const std::vector<std::string> cells = support::split(line, ',');
       if (cells.size() != 6 || cells[0] == "device") continue;
       if (!libraries.contains(cells[0]))
         libraries.emplace(cells[0], library_for(cells[0] == "cpu"));
@@ -44,8 +44,8 @@ TEST(Format1, OpensWholeAndGivesTheSameChoices) {
               .choose(kernels::find_template(cells[1]), kernels::plain_problem(sizes, float32))
               .at(0);
       // A later release may have more parameters.
-      const std::vector<std::string> words = core::split(to_string(choice.candidate), ' ');
-      for (const std::string& word : core::split(cells[5], ' '))
+      const std::vector<std::string> words = support::split(to_string(choice.candidate), ' ');
+      for (const std::string& word : support::split(cells[5], ' '))
         EXPECT_NE(std::find(words.begin(), words.end(), word), words.end())
             << word << " in " << line;
       EXPECT_TRUE(contains(choice.origin, {"profile frozen"})) << line;

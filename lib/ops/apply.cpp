@@ -1,0 +1,59 @@
+#include "ops/apply.hpp"
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "runtime/session.hpp"
+
+namespace tilewright::runtime {
+namespace {
+
+using expression::Op;
+
+Context context_of(std::initializer_list<Operand*> operands) {
+  for (Operand* operand : operands) {
+    if (const auto* array = std::get_if<Array>(&Access::value(*operand))) return array->context();
+  }
+  return default_context();
+}
+
+template <class... Operands>
+Array apply_to(Op op, Operands&... operands) {
+  Session session(context_of({&operands...}), expression::operator_of(op).name);
+  std::array values{session.take(operands)...};
+  return session.give(expression::elementwise(session.context(), op, values));
+}
+
+int kind_of(DType dtype) {
+  return is_floating(dtype) ? 3 : is_signed_integer(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+}
+
+}  // namespace
+
+Array apply(Op op, Array& x) {
+  Operand operand(std::move(x));
+  return apply_to(op, operand);
+}
+Array apply(Op op, Operand& x) { return apply_to(op, x); }
+Array apply(Op op, Operand& a, Operand& b) { return apply_to(op, a, b); }
+Array apply(Op op, Operand& a, Operand& b, Operand& c) { return apply_to(op, a, b, c); }
+
+void update(Op op, const Array& target, Operand& value) {
+  const std::string_view name = expression::operator_of(op).name;
+  Session session(target.context(), name);
+  const View& written = session.look(target);
+  std::array<Value, 2> values{written, session.take(value)};
+  View result = expression::elementwise(session.context(), op, values);
+  if (result.shape() != written.shape()) {
+    throw ValueError(
+        fmt::format("{} in place: a result of shape {} does not fit a target of shape {}", name,
+                    to_string(result.shape()), to_string(written.shape())));
+  }
+  if (kind_of(result.dtype()) > kind_of(written.dtype())) {
+    throw TypeError(fmt::format("{} in place: a result of {} cannot be stored in {}", name,
+                                name_of(result.dtype()), name_of(written.dtype())));
+  }
+  session.write(written, std::move(result));
+}
+
+}  // namespace tilewright::runtime
