@@ -1,16 +1,16 @@
-file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp sections/*.cpp)
+file(GLOB bench_sources CONFIGURE_DEPENDS main.cpp harness/*.cpp suites/*.cpp)
 add_executable(tilewright-bench ${bench_sources}
-  libraries/copy_kernel.cpp libraries/peers.cpp libraries/raw_kernel.cpp
-  libraries/shared_object.cpp libraries/standard_scan.cpp libraries/tilewright.cpp)
-set_source_files_properties(libraries/standard_scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  peers/copy_kernel.cpp peers/peers.cpp peers/raw_kernel.cpp
+  peers/shared_object.cpp peers/standard_scan.cpp peers/tilewright.cpp)
+set_source_files_properties(peers/standard_scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_include_directories(tilewright-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tilewright-bench PRIVATE tilewright tilewright_internals ${CMAKE_DL_LIBS})
 # A copy of the program finds a copy of the library that lies beside it.
 set_target_properties(tilewright-bench PROPERTIES BUILD_RPATH "$ORIGIN")
 
 file(READ shapes.csv shapes_csv)
-file(READ kernels.cl kernels_cl)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv kernels.cl)
+file(READ peers/kernels.cl kernels_cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shapes.csv peers/kernels.cl)
 configure_file(embedded.h.in bench/embedded.h @ONLY)
 
 # Peers are compiled against their headers but loaded at run time, so that the program also starts
@@ -20,7 +20,7 @@ function(add_peer name headers library)
   string(TOUPPER ${name} macro)
   if(headers AND library)
     message(STATUS "Benchmark: with ${name}")
-    target_sources(tilewright-bench PRIVATE libraries/${file}.cpp ${ARGN})
+    target_sources(tilewright-bench PRIVATE peers/${file}.cpp ${ARGN})
     target_include_directories(tilewright-bench SYSTEM PRIVATE ${headers})
     target_compile_definitions(tilewright-bench PRIVATE "TILEWRIGHT_${macro}=\"${library}\"")
   else()
@@ -30,7 +30,7 @@ endfunction()
 
 find_package(CUDAToolkit QUIET)
 add_peer(cuBLAS "${CUDAToolkit_INCLUDE_DIRS}" "${CUDA_cublas_LIBRARY}"
-         libraries/cub.cpp libraries/cublas_lt.cpp libraries/cuda.cpp)
+         peers/cub.cpp peers/cublas_lt.cpp peers/cuda.cpp)
 
 option(TILEWRIGHT_BENCH_CUB "Build the module that lets the benchmark time CUB's scan" OFF)
 if(TILEWRIGHT_BENCH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
@@ -40,8 +40,8 @@ if(TILEWRIGHT_BENCH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 --shared -Xcompiler -fPIC
             -cudart static "-gencode=arch=compute_90,code=[sm_90,compute_90]"
             -gencode=arch=compute_80,code=compute_80
-            -o "${cub_module}" "${CMAKE_CURRENT_SOURCE_DIR}/libraries/cub_module.cu"
-    DEPENDS libraries/cub_module.cu libraries/cub_module.hpp VERBATIM)
+            -o "${cub_module}" "${CMAKE_CURRENT_SOURCE_DIR}/peers/cub_module.cu"
+    DEPENDS peers/cub_module.cu peers/cub_module.hpp VERBATIM)
   add_custom_target(tilewright_bench_cub DEPENDS "${cub_module}")
   add_dependencies(tilewright-bench tilewright_bench_cub)
 elseif(TILEWRIGHT_BENCH_CUB)

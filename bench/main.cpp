@@ -10,10 +10,10 @@
 
 #include <fmt/core.h>
 
-#include "bench/json_report.hpp"
-#include "bench/run.hpp"
-#include "bench/sections/sections.hpp"
-#include "bench/summary.hpp"
+#include "bench/harness/json_report.hpp"
+#include "bench/harness/run.hpp"
+#include "bench/harness/summary.hpp"
+#include "bench/suites/sections.hpp"
 #include "support/terminal.hpp"
 
 namespace bench {

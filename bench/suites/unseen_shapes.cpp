@@ -1,0 +1,116 @@
+#include "bench/suites/unseen_shapes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "bench/harness/random.hpp"
+
+namespace bench {
+namespace {
+
+using tilewright::core::Sizes;
+
+constexpr std::size_t shapes_per_kind = 5;
+
+struct Range {
+  double low;
+  double high;
+};
+
+struct Ranges {
+  Range m, n, k;
+};
+
+struct Kind {
+  const char* name;
+  Ranges on_gpu;
+  Ranges on_cpu;
+  /// The extents are multiples of this.
+  std::int64_t step;
+  bool square = false;
+};
+
+constexpr std::array kinds{
+    Kind{.name = "square",
+         .on_gpu = {{256, 4096}, {256, 4096}, {256, 4096}},
+         .on_cpu = {{96, 768}, {96, 768}, {96, 768}},
+         .step = 32,
+         .square = true},
+    Kind{.name = "skinny",
+         .on_gpu = {{1024, 8192}, {8, 128}, {512, 4096}},
+         .on_cpu = {{256, 2048}, {8, 64}, {256, 2048}},
+         .step = 8},
+    Kind{.name = "long K",
+         .on_gpu = {{16, 256}, {16, 256}, {8192, 65536}},
+         .on_cpu = {{8, 96}, {8, 96}, {4096, 32768}},
+         .step = 8},
+    Kind{.name = "short K",
+         .on_gpu = {{512, 4096}, {512, 4096}, {8, 96}},
+         .on_cpu = {{256, 1280}, {256, 1280}, {8, 64}},
+         .step = 8},
+    Kind{.name = "ragged",
+         .on_gpu = {{200, 3000}, {200, 3000}, {200, 3000}},
+         .on_cpu = {{70, 900}, {70, 900}, {70, 900}},
+         .step = 1},
+    Kind{.name = "small",
+         .on_gpu = {{8, 256}, {8, 256}, {8, 256}},
+         .on_cpu = {{4, 128}, {4, 128}, {4, 128}},
+         .step = 1},
+};
+
+/// Row-major.
+Sizes draw(Random& random, const Kind& kind, bool gpu_sized) {
+  const auto extent = [&](Range range) {
+    const double value = std::exp(random.uniform(std::log(range.low), std::log(range.high)));
+    return std::llround(value / kind.step) * kind.step;
+  };
+  const Ranges& ranges = gpu_sized ? kind.on_gpu : kind.on_cpu;
+  Sizes sizes{extent(ranges.m), extent(ranges.n), extent(ranges.k)};
+  if (kind.square) sizes.n = sizes.k = sizes.m;
+  if (random.uniform(0, 1) < 0.5) std::swap(sizes.m, sizes.n);
+  return sizes;
+}
+
+bool was_tuned(const GemmEntry& entry, const Sizes& sizes) {
+  return std::any_of(entry.tuned.begin(), entry.tuned.end(), [&](const Sizes& tuned) {
+    return tuned.m == sizes.m && tuned.n == sizes.n && tuned.k == sizes.k;
+  });
+}
+
+/// In column-major terms, the operands trade places.
+Problem as_problem(const std::string& template_name, const Sizes& sizes) {
+  const bool left_transposed = template_name.starts_with("gemm_t");
+  const bool right_transposed = template_name.ends_with('t');
+  return {Routine::gemm, sizes.n, sizes.m, sizes.k, right_transposed, left_transposed};
+}
+
+}  // namespace
+
+std::vector<UnseenShape> unseen_shapes(const std::vector<GemmEntry>& entries, bool gpu_sized) {
+  // A profile might have tuned every shape of a kind, so the draws are bounded.
+  constexpr int most_draws = 1000;
+  Random random(3);
+  std::vector<UnseenShape> shapes;
+  for (const Kind& kind : kinds) {
+    const std::size_t wanted = shapes.size() + shapes_per_kind;
+    for (int draws = 0; shapes.size() < wanted && draws < most_draws; ++draws) {
+      const GemmEntry& entry = entries[shapes.size() % entries.size()];
+      const Sizes sizes = draw(random, kind, gpu_sized);
+      const Problem problem = as_problem(entry.template_name, sizes);
+      const auto same = [&](const UnseenShape& shape) { return shape.problem == problem; };
+      if (was_tuned(entry, sizes) || std::any_of(shapes.begin(), shapes.end(), same)) continue;
+      shapes.push_back({kind.name, entry.template_name, problem, entry.finalists});
+    }
+  }
+  return shapes;
+}
+
+std::string to_string(const UnseenShape& shape) {
+  const Problem& p = shape.problem;
+  return fmt::format("{} {}x{}x{}", shape.template_name, p.n, p.m, p.k);
+}
+
+}  // namespace bench
