@@ -32,6 +32,7 @@ if(TILEWRIGHT_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/build_speed.cmake)
 include(cmake/embed.cmake)
 
 find_package(OpenCL REQUIRED)
@@ -60,6 +61,7 @@ endif()
 add_library(tilewright::tilewright ALIAS tilewright)
 set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_compile_features(tilewright PUBLIC cxx_std_20)
+tilewright_precompile(tilewright)
 # A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)
 if(TILEWRIGHT_SHARED AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -5,6 +5,7 @@ add_executable(tilewright-bench ${bench_sources}
 set_source_files_properties(peers/standard_scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_include_directories(tilewright-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tilewright-bench PRIVATE tilewright tilewright_internals ${CMAKE_DL_LIBS})
+tilewright_precompile(tilewright-bench)
 # A copy of the program finds a copy of the library that lies beside it.
 set_target_properties(tilewright-bench PROPERTIES BUILD_RPATH "$ORIGIN")
 

@@ -7,11 +7,8 @@ endif()
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/(tuner|clblast)/[^/]*$")
 add_executable(tilewright-tests ${test_sources})
-target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals GTest::gtest)
-# The time goes to the device's compiler, so more optimization would only slow the build.
-target_compile_options(tilewright-tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-# A copy on another machine finds the library beside it.
-set_target_properties(tilewright-tests PROPERTIES BUILD_RPATH "$ORIGIN")
+target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals)
+tilewright_test_program(tilewright-tests)
 
 # Tests run in groups, since those in one process share compiled kernels. ctest starts the groups
 # of highest cost first.

@@ -9,6 +9,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tilewright_tuner STATIC ${sources})
 target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals Boost::program_options)
+tilewright_precompile(tilewright_tuner)
 
 file(READ ceilings.cl ceilings_cl)
 file(READ crew/gpu_clock.cl gpu_clock_cl)

@@ -9,6 +9,7 @@ add_library(tilewright_clblast SHARED ${clblast_sources})
 add_library(tilewright::clblast ALIAS tilewright_clblast)
 target_include_directories(tilewright_clblast SYSTEM PUBLIC $<BUILD_INTERFACE:${CLBLAST_HEADERS}>)
 target_compile_options(tilewright_clblast PRIVATE -fno-semantic-interposition)
+tilewright_precompile(tilewright_clblast)
 target_link_libraries(tilewright_clblast PRIVATE
   tilewright $<BUILD_INTERFACE:tilewright_internals> ${CMAKE_DL_LIBS})
 

@@ -3,9 +3,8 @@ add_executable(tilewright-clblast-tests
   batches_test.cpp routines_test.cpp status_test.cpp queues_test.cpp repeats_test.cpp operands.cpp
   ../support/main.cpp ../support/support.cpp)
 target_link_libraries(tilewright-clblast-tests PRIVATE
-  tilewright_clblast tilewright tilewright_internals GTest::gtest ${CMAKE_DL_LIBS})
-target_compile_options(tilewright-clblast-tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-set_target_properties(tilewright-clblast-tests PROPERTIES BUILD_RPATH "$ORIGIN")
+  tilewright_clblast tilewright tilewright_internals ${CMAKE_DL_LIBS})
+tilewright_test_program(tilewright-clblast-tests)
 
 add_test(NAME clblast COMMAND tilewright-clblast-tests --gtest_brief=1)
 set_tests_properties(clblast PROPERTIES COST 50 TIMEOUT 1200)
