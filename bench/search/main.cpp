@@ -8,7 +8,7 @@
 #include "bench/search/replay.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
-#include "tuner/crew/lab.hpp"
+#include "tuner/measure/runner.hpp"
 
 namespace bench {
 namespace {
@@ -90,7 +90,7 @@ int run(const Texts& words) {
   if (words.size() < 2) throw tuner::UsageError("too few arguments");
   if (words[0] == "worker") {
     return tuner::serve(
-        [&] { return std::make_unique<tuner::Lab>(tuner::parse_options(words).find_device()); });
+        [&] { return std::make_unique<tuner::Runner>(tuner::parse_options(words).find_device()); });
   }
   if (words[0] == "record") {
     run_record(words);

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "kernel/candidate.hpp"
-#include "tuner/clock.hpp"
-#include "tuner/crew/site.hpp"
-#include "tuner/progress.hpp"
+#include "tuner/measure/clock.hpp"
+#include "tuner/run/progress.hpp"
 #include "tuner/search/space.hpp"
+#include "tuner/workers/target_device.hpp"
 
 namespace bench {
 namespace {
@@ -20,12 +20,12 @@ class Recorder {
  public:
   Recorder(const std::string& variant, const std::vector<Axis>& axes, const tuner::Task& task,
            const tuner::DeviceInfo& device)
-      : variant_(task.owner->variant(variant)), task_(task), space_(task, device) {
+      : variant_(task.tmpl->variant(variant)), task_(task), space_(task, device) {
     recording_.device = fmt::format("{}; {}", device.name, device.driver);
     recording_.subject = fmt::format("{}, {}", task.name(), variant);
     recording_.shapes = task.shapes;
     for (const Axis& axis : axes) {
-      tw::kernels::complete(*task.owner, {variant, {{axis.name, 0}}});  // Refuses unknown names.
+      tw::kernels::complete(*task.tmpl, {variant, {{axis.name, 0}}});  // Refuses unknown names.
       const bool compiled =
           std::any_of(variant_.parameters.begin(), variant_.parameters.end(),
                       [&](const auto& each) { return each.name == axis.name && each.compiled; });
@@ -39,20 +39,20 @@ class Recorder {
     for (const tuner::Sizes& sizes : task.shapes) note_untuned(sizes, device);
   }
 
-  Recording run(tuner::Crew& crew, double deadline, uint64_t seed) {
+  Recording run(tuner::WorkerPool& pool, double deadline, uint64_t seed) {
     std::vector<Values> programs = valid_programs(seed);
     const size_t total = programs.size();
     tuner::Progress progress(task_.name(), tuner::now(), deadline);
     const auto status = [&] {
       return fmt::format("{} of {} programs", recording_.programs.size(), total);
     };
-    while (tuner::now() < deadline && !(programs.empty() && crew.is_idle())) {
-      for (; !programs.empty() && crew.has_room(tuner::Need::builder); programs.pop_back()) {
-        crew.submit(request_for(task_, tuner::Action::build,
+    while (tuner::now() < deadline && !(programs.empty() && pool.is_idle())) {
+      for (; !programs.empty() && pool.has_room(tuner::Need::builder); programs.pop_back()) {
+        pool.submit(request_for(task_, tuner::Action::build,
                                 {candidate(programs.back(), launches_.front())}, task_.shapes),
                     tuner::Need::builder);
       }
-      if (const auto finished = crew.advance()) take(*finished, crew);
+      if (const auto finished = pool.advance()) take(*finished, pool);
       progress.show(status());
     }
     progress.finish(status());
@@ -63,12 +63,12 @@ class Recorder {
   Candidate candidate(const Values& program, const Values& launch) const {
     tw::Parameters parameters = named(recording_.compiled, program);
     parameters.merge(named(recording_.launched, launch));
-    return tw::kernels::complete(*task_.owner, {variant_.name, parameters});
+    return tw::kernels::complete(*task_.tmpl, {variant_.name, parameters});
   }
 
   void note_untuned(const tuner::Sizes& sizes, const tuner::DeviceInfo& device) {
     std::vector<tw::Parameters>& choices = recording_.untuned.emplace_back();
-    for (const Candidate& each : tw::kernels::untuned(*task_.owner, device, task_.problem(sizes))) {
+    for (const Candidate& each : tw::kernels::untuned(*task_.tmpl, device, task_.problem(sizes))) {
       if (each.variant != variant_.name) continue;
       tw::Parameters& choice = choices.emplace_back();
       for (const auto* axes : {&recording_.compiled, &recording_.launched})
@@ -88,7 +88,8 @@ class Recorder {
   }
 
   /// Asks for one timing of each different way in which the program launches on the shape.
-  Timings submit_launches(const Values& program, const tuner::Sizes& sizes, tuner::Crew& crew) {
+  Timings submit_launches(const Values& program, const tuner::Sizes& sizes,
+                          tuner::WorkerPool& pool) {
     Timings timings;
     std::vector<Candidate> different;
     for (const Values& launch : launches_) {
@@ -98,11 +99,11 @@ class Recorder {
                                  different.begin());
       if (timings.launches.back() == different.size()) different.push_back(next);
     }
-    crew.submit(request_for(task_, tuner::Action::screen, different, {sizes}), tuner::Need::timer);
+    pool.submit(request_for(task_, tuner::Action::screen, different, {sizes}), tuner::Need::timer);
     return timings;
   }
 
-  void take(const tuner::Finished& finished, tuner::Crew& crew) {
+  void take(const tuner::Finished& finished, tuner::WorkerPool& pool) {
     const Values program =
         values_in(recording_.compiled, finished.request.candidates.front().parameters);
     if (!finished.reply.failure.empty()) recording_.programs[program] = {};
@@ -110,7 +111,7 @@ class Recorder {
     std::vector<Timings>& shapes = unfinished_[program];
     if (finished.request.action == tuner::Action::build) {
       for (const tuner::Sizes& sizes : task_.shapes)
-        shapes.push_back(submit_launches(program, sizes, crew));
+        shapes.push_back(submit_launches(program, sizes, pool));
       return;
     }
     shapes[tuner::position_in(task_.shapes, finished.request.shapes[0])].microseconds =
@@ -135,10 +136,10 @@ Recording record(const std::string& variant, const std::vector<Axis>& axes,
   const double deadline = tuner::now() + options.budget;
   if (options.tasks.size() != 1 || options.tasks[0].is_broad || options.file.empty())
     throw tuner::UsageError("record needs one template, some shapes, and --output");
-  const tuner::Site site(options);
-  Recorder recorder(variant, axes, options.tasks[0], site.info);
-  tuner::Crew crew = site.hire(worker);
-  return recorder.run(crew, deadline, options.seed);
+  const tuner::TargetDevice target(options);
+  Recorder recorder(variant, axes, options.tasks[0], target.info);
+  tuner::WorkerPool pool = target.start_pool(worker);
+  return recorder.run(pool, deadline, options.seed);
 }
 
 }  // namespace bench

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bench/search/recording.hpp"
-#include "tuner/crew/worker.hpp"
-#include "tuner/options.hpp"
+#include "tuner/cli/options.hpp"
+#include "tuner/workers/worker.hpp"
 
 namespace bench {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/task.hpp"
+#include "tuner/search/task.hpp"
 
 namespace bench {
 

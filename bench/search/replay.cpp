@@ -80,9 +80,9 @@ kernels::Template declare(const Recording& recording, size_t shape, const Oracle
   variant.untuned = [&recording, shape](const auto&, const auto&) {
     return recording.untuned[shape];
   };
-  kernels::Template owner;
-  owner.variants = {variant};
-  return owner;
+  kernels::Template tmpl;
+  tmpl.variants = {variant};
+  return tmpl;
 }
 
 /// Goes on to the goal, or through all the candidates.
@@ -106,8 +106,8 @@ void draw_at_random(const Recording& recording, Oracle& oracle, uint64_t seed) {
 /// New programs and new launches take turns. If the search gives up, chance must finish for it.
 void run_search(const Recording& recording, size_t shape, Oracle& oracle, bool is_warm,
                 uint64_t seed) {
-  const kernels::Template owner = declare(recording, shape, oracle);
-  const tuner::Task task{&owner, tw::float32, {recording.shapes[shape]}};
+  const kernels::Template tmpl = declare(recording, shape, oracle);
+  const tuner::Task task{&tmpl, tw::float32, {recording.shapes[shape]}};
   const tuner::DeviceInfo device;
   tuner::Search search(task, device, seed);
   if (is_warm) suggest_starts(search, task, device, {});

@@ -4,8 +4,8 @@
 #include <future>
 
 #include "tests/support/support.hpp"
-#include "tuner/crew/cluster.hpp"
-#include "tuner/host.hpp"
+#include "tuner/workers/cluster.hpp"
+#include "tuner/workers/host.hpp"
 
 namespace tilewright::tuner {
 namespace {

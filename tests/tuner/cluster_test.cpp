@@ -1,4 +1,4 @@
-// Many ranks: the order of their work, on made-up teams; `tune` under mpirun; and `tune merge`.
+// Many ranks: the order of their work, on made-up groups; `tune` under mpirun; and `tune merge`.
 #include <map>
 #include <set>
 
@@ -8,14 +8,14 @@
 #include "support/random.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
-#include "tuner/crew/crew.hpp"
+#include "tuner/workers/pool.hpp"
 
 namespace tilewright::tuner {
 namespace {
 
 using test::contains;
 
-/// What the teams on one device are doing, and the most of it that was ever seen at once.
+/// What the groups on one device are doing, and the most of it that was ever seen at once.
 struct Watch {
   int timing = 0;
   int building = 0;
@@ -24,19 +24,19 @@ struct Watch {
 };
 
 /// Answers in random order. It knows which programs it has built.
-class FakeTeam : public Team {
+class FakeGroup : public WorkerGroup {
  public:
-  FakeTeam(Watch& watch, int& timings) : watch_(watch), timings_(timings) {}
+  FakeGroup(Watch& watch, int& timings) : watch_(watch), timings_(timings) {}
 
-  void send(size_t post, const Request& request) override {
-    EXPECT_TRUE(busy_.emplace(post, request).second);
-    ++(post == 0 ? watch_.timing : watch_.building);
+  void send(size_t slot, const Request& request) override {
+    EXPECT_TRUE(busy_.emplace(slot, request).second);
+    ++(slot == 0 ? watch_.timing : watch_.building);
     watch_.most_timing = std::max(watch_.most_timing, watch_.timing);
     watch_.built_while_timing |= watch_.timing > 0 && watch_.building > 0;
-    EXPECT_EQ(built_.contains(program_of(request)), post == 0);
+    EXPECT_EQ(built_.contains(program_of(request)), slot == 0);
   }
 
-  void cancel(size_t post) override { busy_.erase(post); }
+  void cancel(size_t slot) override { busy_.erase(slot); }
 
   std::optional<Answer> receive(int) override {
     if (busy_.empty() || random_() % 3 != 0) return std::nullopt;
@@ -53,7 +53,7 @@ class FakeTeam : public Team {
 
  private:
   static std::string program_of(const Request& request) {
-    return program_key(*request.task().owner, request.candidates.front());
+    return program_key(*request.task().tmpl, request.candidates.front());
   }
 
   Watch& watch_;
@@ -63,23 +63,23 @@ class FakeTeam : public Team {
   Random random_{1};
 };
 
-class Crews : public testing::Test {
+class WorkerPools : public testing::Test {
  protected:
   /// Three ranks, of which the first two share a device, time 30 programs in two ways each.
   void work(bool takes_turns) {
-    std::vector<Member> members;
+    std::vector<RankWorkers> ranks;
     for (const char* device : {"shared", "shared", "own"})
-      members.push_back(
-          {std::make_unique<FakeTeam>(watches[device], timings[members.size()]), device, 2});
-    Crew crew(std::move(members), takes_turns);
+      ranks.push_back(
+          {std::make_unique<FakeGroup>(watches[device], timings[ranks.size()]), device, 2});
+    WorkerPool pool(std::move(ranks), takes_turns);
     const Task task{&kernels::find_template("reduce_1d")};
-    for (int64_t next = 0; next < 60 || !crew.is_idle();) {
-      for (; next < 60 && crew.has_room(Need::builder); ++next) {
+    for (int64_t next = 0; next < 60 || !pool.is_idle();) {
+      for (; next < 60 && pool.has_room(Need::builder); ++next) {
         const Candidate candidate = make_candidate(
             "reduce_1d", {"strided", {{"group_n", 1 + next / 2}, {"fill", next + 1}}});
-        crew.submit(request_for(task, Action::screen, {candidate}, {{1, 64}}), Need::builder);
+        pool.submit(request_for(task, Action::screen, {candidate}, {{1, 64}}), Need::builder);
       }
-      if (const std::optional<Finished> finished = crew.advance())
+      if (const std::optional<Finished> finished = pool.advance())
         failures.push_back(finished->reply.failure);
     }
     EXPECT_EQ(failures.size(), 60U);
@@ -94,12 +94,12 @@ class Crews : public testing::Test {
   Texts failures;
 };
 
-TEST_F(Crews, ThatShareAGpuTakeTurnsTimingWhileTheyCompile) {
+TEST_F(WorkerPools, ThatShareAGpuTakeTurnsTimingWhileTheyCompile) {
   work(false);
   EXPECT_TRUE(watches["shared"].built_while_timing);
 }
 
-TEST_F(Crews, ThatShareACpuCompileNothingWhileOneTimes) {
+TEST_F(WorkerPools, ThatShareACpuCompileNothingWhileOneTimes) {
   work(true);
   EXPECT_FALSE(watches["shared"].built_while_timing);
 }

@@ -4,7 +4,7 @@
 #include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
-#include "tuner/options.hpp"
+#include "tuner/cli/options.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -21,7 +21,7 @@ Texts tasks_of(const std::string& line) {
   Texts texts;
   for (const Task& task : parse(line).tasks) {
     texts.push_back(task.name());
-    for (const Sizes& sizes : task.shapes) texts.back() += " " + format_sizes(*task.owner, sizes);
+    for (const Sizes& sizes : task.shapes) texts.back() += " " + format_sizes(*task.tmpl, sizes);
     EXPECT_EQ(task.is_broad, task.shapes.empty());
   }
   return texts;

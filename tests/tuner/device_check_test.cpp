@@ -10,12 +10,12 @@
 
 #include "support/text.hpp"
 #include "tests/tuner/process.hpp"
-#include "tuner/commands.hpp"
-#include "tuner/crew/site.hpp"
-#include "tuner/device_check/checks.hpp"
-#include "tuner/device_check/requests.hpp"
-#include "tuner/device_check/runner.hpp"
-#include "tuner/device_check/tolerance.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/measure/check/checks.hpp"
+#include "tuner/measure/check/dispatcher.hpp"
+#include "tuner/measure/check/requests.hpp"
+#include "tuner/measure/check/tolerance.hpp"
+#include "tuner/workers/target_device.hpp"
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
@@ -50,17 +50,18 @@ class Plant {
   test::Variable fault_;
 };
 
-WorkerCommand own_worker(double patience = 60) {
-  return {{std::filesystem::read_symlink("/proc/self/exe"), "worker", "plain"}, {}, patience};
+WorkerCommand own_worker(double grace_seconds = 60) {
+  return {{std::filesystem::read_symlink("/proc/self/exe"), "worker", "plain"}, {}, grace_seconds};
 }
 
 /// For one kernel of these float32 operators, `copies` times.
-Findings findings_for(const Texts& names, double patience = 60, size_t copies = 1) {
+Findings findings_for(const Texts& names, double grace_seconds = 60, size_t copies = 1) {
   Request request{Action::check, "elementwise_1d"};
   request.candidates = {{"", {{"vector_width", 2}}}};
   request.operations = names;
-  const Site site(parse_options({"check", "--jobs=1"}));
-  return run_requests(std::vector(copies, request), site.hire_member(own_worker(patience)));
+  const TargetDevice target(parse_options({"check", "--jobs=1"}));
+  return run_requests(std::vector(copies, request),
+                      target.start_workers(own_worker(grace_seconds)));
 }
 
 bool allows(Op op, DType dtype, double a, double got, const FloatSupport& support = {},

@@ -1,11 +1,11 @@
 // The verifier rejects a candidate that adds a long sum one term after another.
-#include "tuner/crew/long_sums.hpp"
+#include "tuner/measure/long_sums.hpp"
 
 #include <array>
 #include <numeric>
 
 #include "tests/support/support.hpp"
-#include "tuner/crew/lab.hpp"
+#include "tuner/measure/runner.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -13,14 +13,14 @@ namespace {
 using test::contains;
 
 /// Gives long sums the results of a kernel with 16 lanes, each of which adds serially.
-class SerialLab : public Lab {
+class SerialRunner : public Runner {
  public:
-  using Lab::Lab;
+  using Runner::Runner;
 
  protected:
   std::vector<Event> launch(const Candidate& candidate, const Statement& statement) override {
     const StepInfo step = explain(statement).at(0);
-    std::vector<Event> events = Lab::launch(candidate, statement);
+    std::vector<Event> events = Runner::launch(candidate, statement);
     const int64_t length = step.sizes.at(step.template_name == "reduce_2d_cols" ? "M" : "N");
     if (length < 100'000) return events;
 
@@ -40,8 +40,8 @@ class SerialLab : public Lab {
 };
 
 TEST(LongSums, ASerialCandidateIsRejectedThoughItsShapesAreShort) {
-  Lab healthy(default_device());
-  SerialLab serial(default_device());
+  Runner healthy(default_device());
+  SerialRunner serial(default_device());
   for (const std::string name : {"reduce_1d", "reduce_2d_rows", "reduce_2d_cols", "scan_1d"}) {
     const Request request{.action = Action::verify,
                           .template_name = name,
@@ -50,12 +50,12 @@ TEST(LongSums, ASerialCandidateIsRejectedThoughItsShapesAreShort) {
     EXPECT_EQ(healthy.handle(request).failure, "") << name;
     const Reply reply = serial.handle(request);
     EXPECT_TRUE(contains(reply.failure, {"equal terms is off by"})) << name;
-    EXPECT_EQ(reply.fault, Fault::correctness) << name;
+    EXPECT_EQ(reply.fault, FailureKind::correctness) << name;
   }
 }
 
 TEST(LongSums, RightCandidatesPassInEveryFloat) {
-  Lab lab(default_device());
+  Runner runner(default_device());
   for (const DType dtype : {float16, bfloat16, float64}) {
     if (dtype == float64 && !test::device_info().has_float64) continue;
     for (const std::string name : {"reduce_1d", "scan_1d"}) {
@@ -64,7 +64,7 @@ TEST(LongSums, RightCandidatesPassInEveryFloat) {
                             .dtype = dtype,
                             .candidates = {make_candidate(name, {"contiguous", {}})},
                             .shapes = {{.n = 1001}}};
-      EXPECT_EQ(lab.handle(request).failure, "") << name << " " << name_of(dtype);
+      EXPECT_EQ(runner.handle(request).failure, "") << name << " " << name_of(dtype);
     }
   }
 }

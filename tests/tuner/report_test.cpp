@@ -3,7 +3,7 @@
 
 #include "profile/json.hpp"
 #include "tests/support/support.hpp"
-#include "tuner/clock.hpp"
+#include "tuner/measure/clock.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -14,8 +14,8 @@ using test::contains;
 Candidate tiled(int64_t slab) { return make_candidate("gemm_nn", {"tiled", {{"slab", slab}}}); }
 
 /// 2 GFLOP go from 4 ms to 2.5 ms. The thin shape moves 8.016 MB, and stays at 1 ms.
-Result made_up(const DeviceInfo& device, const std::string& reason) {
-  Result result;
+EntryResult made_up(const DeviceInfo& device, const std::string& reason) {
+  EntryResult result;
   result.task = {&kernels::find_template("gemm_nn"),
                  float32,
                  {{1000, 1000, 1000}, {2, 1000, 2000}},
@@ -24,7 +24,7 @@ Result made_up(const DeviceInfo& device, const std::string& reason) {
                  {10, 5},
                  {40000, 5000}};
   result.trials = {{tiled(16), {4000, 1000}}, {tiled(8), {2500, 1250}}, {tiled(4), {0, 0}, reason}};
-  result.milestones = {{1, 1, 1}, {4, 2, 1.5}};
+  result.improvements = {{1, 1, 1}, {4, 2, 1.5}};
   result.finals = {{tiled(16), tiled(8)}, {{4000, 2500}, {1000, 1250}}, {0, 0}};
   result.fit = fit_entry(result.task, device, result.finals);
   result.seconds = 10;
@@ -78,7 +78,7 @@ TEST(T4, HasAResultForEachCandidateOnEachShape) {
                {.microseconds = {100, 200, 300, 400}},
                0.5});
   journal.add({request_for(task, Action::screen, {tiled(4)}, {{2, 3, 4}}),
-               {"wrong \xff", Fault::correctness}});
+               {"wrong \xff", FailureKind::correctness}});
 
   const Json json = Json::parse(t4_results(device, journal));
   EXPECT_EQ(json.at("schema_version"), "1.0.0");

@@ -11,8 +11,8 @@
 #include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
-#include "tuner/clock.hpp"
-#include "tuner/journal.hpp"
+#include "tuner/measure/clock.hpp"
+#include "tuner/run/journal.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -52,7 +52,7 @@ class Journals : public testing::Test {
     return read_text(file);
   }
 
-  size_t recalled() { return open()->chapter(task).measurements.size(); }
+  size_t recalled() { return open()->history(task).measurements.size(); }
 
   test::Folder folder;
   DeviceInfo device;
@@ -65,10 +65,10 @@ class Journals : public testing::Test {
 TEST_F(Journals, AreTakenUpByTheSameCommandAlone) {
   leave_journal();
   EXPECT_EQ(said, "");
-  EXPECT_TRUE(open("tune more")->chapter(task).measurements.empty());
+  EXPECT_TRUE(open("tune more")->history(task).measurements.empty());
   const auto journal = open();
   EXPECT_TRUE(contains(said, {"Going on", "3 measurements", file}));
-  EXPECT_EQ(journal->chapter(task).measurements.at(2).reply.microseconds, std::vector{13.0});
+  EXPECT_EQ(journal->history(task).measurements.at(2).reply.microseconds, std::vector{13.0});
   EXPECT_EQ(recalled(), 0U) << "while one run has it";
   journal->close();
   EXPECT_FALSE(fs::exists(file));

@@ -121,16 +121,16 @@ TEST(Search, FindsAPlantedOptimum) {
 }
 
 TEST(Search, ProposesValidCandidatesAndRepeatsWithItsSeed) {
-  for (const Template& owner : kernels::registry()) {
-    const Task task{&owner, float32, default_shapes(owner, float32, gpu, 4, 0), true};
+  for (const Template& tmpl : kernels::registry()) {
+    const Task task{&tmpl, float32, default_shapes(tmpl, float32, gpu, 4, 0), true};
     const Space space(task, gpu);
     Search first(task, gpu, 7);
     Search second(task, gpu, 7);
     const Candidate optimum =
-        kernels::untuned(owner, gpu, kernels::plain_problem(task.shapes[0], float32)).front();
+        kernels::untuned(tmpl, gpu, kernels::plain_problem(task.shapes[0], float32)).front();
     explore(first, optimum, 10);
     explore(second, optimum, 10);
-    ASSERT_FALSE(first.trials().empty()) << owner.name;
+    ASSERT_FALSE(first.trials().empty()) << tmpl.name;
     ASSERT_EQ(first.trials().size(), second.trials().size());
     for (size_t at = 0; at < first.trials().size(); ++at) {
       EXPECT_TRUE(space.is_valid(first.trials()[at].candidate));
@@ -140,16 +140,16 @@ TEST(Search, ProposesValidCandidatesAndRepeatsWithItsSeed) {
 }
 
 TEST(Search, StartsEveryVariantAndThenFavoursTheFast) {
-  Template owner = kernels::find_template("elementwise_1d");
-  owner.variants.resize(1);
+  Template tmpl = kernels::find_template("elementwise_1d");
+  tmpl.variants.resize(1);
   for (const char* name : {"twin", "absent"}) {
-    owner.variants.push_back(owner.variants.front());
-    owner.variants.back().name = name;
+    tmpl.variants.push_back(tmpl.variants.front());
+    tmpl.variants.back().name = name;
   }
-  owner.variants.back().requirements = {
+  tmpl.variants.back().requirements = {
       {"needs magic", [](const kernels::Setting&) { return false; }}};
   Task task = vector_task(1);
-  task.owner = &owner;
+  task.tmpl = &tmpl;
   Search search(task, gpu, 0);
   suggest_starts(search, task, gpu, {});
   explore(search, {"twin", numbered(0).parameters}, 40);
@@ -304,7 +304,7 @@ TEST(Merging, APinOfAnotherVariantDoesNotMakeAnEntryLookOld) {
   const Entry old = covering();
   const Entry merged =
       merge_entries(&old, tuned_on(5000, make_candidate("elementwise_1d", {"contiguous", {}})));
-  EXPECT_FALSE(vector_task(1).owner->has_changed_since(merged.kernels, merged.candidates));
+  EXPECT_FALSE(vector_task(1).tmpl->has_changed_since(merged.kernels, merged.candidates));
 }
 
 TEST(Merging, RepeatedPinsDoNotPileUpCandidates) {

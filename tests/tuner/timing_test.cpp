@@ -3,10 +3,10 @@
 #include <tilewright/elementwise.hpp>
 
 #include "tests/support/support.hpp"
-#include "tuner/crew/gpu_clock.hpp"
-#include "tuner/crew/protocol.hpp"
-#include "tuner/crew/rounds.hpp"
-#include "tuner/crew/specimen.hpp"
+#include "tuner/measure/gpu_clock.hpp"
+#include "tuner/measure/operands.hpp"
+#include "tuner/measure/rounds.hpp"
+#include "tuner/workers/protocol.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -88,19 +88,19 @@ TEST(GpuClock, ChargesACallForOneEventAndLeavesItsDataAlone) {
   EXPECT_LE(clock.microseconds({first, second}), alone + clock.microseconds({second}));
 }
 
-TEST(Specimens, VerifyBatchesAndArraysThatOutgrowTheirRandomValues) {
-  Specimens specimens(default_context(), bfloat16, Precision::ieee);
-  const Template& owner = kernels::find_template("gemm_nt");
+TEST(Operands, VerifyBatchesAndArraysThatOutgrowTheirRandomValues) {
+  Operands operands(default_context(), bfloat16, Precision::ieee);
+  const Template& tmpl = kernels::find_template("gemm_nt");
   const auto run = [](const Statement& statement) { enqueue(statement); };
-  EXPECT_EQ(specimens.verify(owner, {32, 32, 32, 3}, run), "");
+  EXPECT_EQ(operands.verify(tmpl, {32, 32, 32, 3}, run), "");
   const Sizes large{128, 64, 256, 40};
-  EXPECT_EQ(specimens.verify(owner, large, run), "");
+  EXPECT_EQ(operands.verify(tmpl, large, run), "");
   const auto spoil_last_batch = [](const Statement& statement) {
     enqueue(statement);
     const Array last = statement.target()[39];
     last.write(std::vector<uint16_t>(last.size()).data());
   };
-  EXPECT_TRUE(test::contains(specimens.verify(owner, large, spoil_last_batch), {"wrong result"}));
+  EXPECT_TRUE(test::contains(operands.verify(tmpl, large, spoil_last_batch), {"wrong result"}));
 }
 
 }  // namespace

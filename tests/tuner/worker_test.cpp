@@ -9,8 +9,8 @@
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "tests/support/support.hpp"
-#include "tuner/commands.hpp"
-#include "tuner/crew/lab.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/measure/runner.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -23,9 +23,9 @@ enum Plant : int64_t { crashes = 101, hangs, takes_no_time, writes_half, writes_
 
 int64_t plant_in(const Candidate& candidate) { return candidate.parameters.at("fill"); }
 
-class FaultyLab : public Lab {
+class FaultyRunner : public Runner {
  public:
-  using Lab::Lab;
+  using Runner::Runner;
 
  protected:
   std::vector<Event> launch(const Candidate& candidate, const Statement& statement) override {
@@ -37,7 +37,7 @@ class FaultyLab : public Lab {
     if (plant == writes_half) {
       const Array rest = target[Slice{target.size() / 2, target.size()}];
       const std::vector<float> before = rest.to_vector<float>();
-      std::vector<Event> events = Lab::launch(candidate, statement);
+      std::vector<Event> events = Runner::launch(candidate, statement);
       rest.write(before.data());
       return events;
     }
@@ -47,11 +47,11 @@ class FaultyLab : public Lab {
             target.offset() + target.size())
           .write(&stray);
     }
-    return Lab::launch(candidate, statement);
+    return Runner::launch(candidate, statement);
   }
 
   double time(const Candidate& candidate, const Statement& statement, int64_t calls) override {
-    return plant_in(candidate) == takes_no_time ? 0 : Lab::time(candidate, statement, calls);
+    return plant_in(candidate) == takes_no_time ? 0 : Runner::time(candidate, statement, calls);
   }
 };
 
@@ -59,7 +59,7 @@ int run_worker(const std::string& kind, const std::string& device) {
   if (kind == "exits") return 7;
   return serve([&] {
     if (kind == "refused") throw Error("the device is taken");
-    return std::make_unique<FaultyLab>(find_device(device));
+    return std::make_unique<FaultyRunner>(find_device(device));
   });
 }
 
@@ -111,7 +111,7 @@ TEST_F(Workers, FaultyCandidatesAreRecordedAndSkipped) {
   std::vector<std::string> arguments{"--budget=1s"};
   for (const Plant each : plants) arguments.push_back(fmt::format("--shape={}", 16 * each));
   WorkerCommand command = worker("faulty");
-  command.patience = 15;  // A healthy candidate must compile in this time on a busy machine.
+  command.grace_seconds = 15;  // A healthy candidate must compile in this time on a busy machine.
   const profile::Json report =
       report_of([&] { EXPECT_EQ(tune(options_for(arguments), command), 0); });
 

@@ -6,7 +6,7 @@
 #include "profile/reader.hpp"
 #include "support/text.hpp"
 #include "tests/tuner/process.hpp"
-#include "tuner/budget.hpp"
+#include "tuner/run/budget.hpp"
 #include "tuner/workload/csv.hpp"
 #include "tuner/workload/workload.hpp"
 

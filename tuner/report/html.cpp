@@ -44,10 +44,10 @@ std::string bars(double before, double after) {
       100 * std::min(before, 1.0), 100 * std::min(after, 1.0));
 }
 
-std::string progress_chart(const std::vector<Milestone>& milestones, double seconds) {
+std::string progress_chart(const std::vector<Improvement>& improvements, double seconds) {
   constexpr double left = 52, right = 620, top = 10, bottom = 150;
   double highest = 1.04;
-  for (const Milestone& each : milestones) highest = std::max(highest, each.gain);
+  for (const Improvement& each : improvements) highest = std::max(highest, each.gain);
   const double step = tick_step(highest - 1);
   const auto ticks = static_cast<int>(std::ceil((highest - 1) / step));
   seconds = std::max(seconds, 1.0);
@@ -69,7 +69,7 @@ std::string progress_chart(const std::vector<Milestone>& milestones, double seco
   }
   std::string line = fmt::format("M{} {}", left, bottom);
   std::string dots;
-  for (const Milestone& each : milestones) {
+  for (const Improvement& each : improvements) {
     line += fmt::format("H{:.1f}V{:.1f}", x(each.seconds), y(each.gain));
     dots += fmt::format(
         "<circle cx={:.1f} cy={:.1f} r=2.5><title>{:.3f}&times; after {} "

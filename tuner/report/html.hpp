@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tuner/contest.hpp"
+#include "tuner/run/entry_tuning.hpp"
 
 namespace tilewright::tuner::html {
 
@@ -19,6 +19,6 @@ std::string table(const std::string& headings, const std::string& rows);
 std::string bars(double before, double after);
 
 /// The gain over an entry's time, as SVG.
-std::string progress_chart(const std::vector<Milestone>& milestones, double seconds);
+std::string progress_chart(const std::vector<Improvement>& improvements, double seconds);
 
 }  // namespace tilewright::tuner::html

@@ -23,18 +23,18 @@ struct Bound {
 };
 
 /// Matrix units can pass plain arithmetic, and then the fastest product seen stands in.
-Bound bound_of(const Result& result, size_t shape, const Ceilings& ceilings) {
+Bound bound_of(const EntryResult& result, size_t shape, const Ceilings& ceilings) {
   if (ceilings.gigabytes_per_second <= 0) return {};
   const Task& task = result.task;
   const Sizes& sizes = task.shapes[shape];
   std::vector<Bound> bounds{
       {ceilings.launch_microseconds, "launch"},
       {bytes_moved(task, sizes) / 1e3 / ceilings.gigabytes_per_second, "memory"}};
-  if (is_product(*task.owner)) {
+  if (is_product(*task.tmpl)) {
     const double plain =
         task.dtype == float64 ? ceilings.float64_gigaflops : ceilings.float32_gigaflops;
     double fastest = plain;
-    for (const Row& row : rows_of(result))
+    for (const ShapeRow& row : rows_of(result))
       fastest = std::max(fastest, speed(task, row.shape, row.after));
     bounds.push_back({operations(task, sizes) / 1e3 / fastest,
                       fastest > plain ? "fastest product" : "arithmetic"});
@@ -44,11 +44,11 @@ Bound bound_of(const Result& result, size_t shape, const Ceilings& ceilings) {
   });
 }
 
-double mean_gain(std::span<const Result> results) {
+double mean_gain(std::span<const EntryResult> results) {
   double logs = 0;
   double count = 0;
-  for (const Result& result : results) {
-    for (const Row& row : rows_of(result)) {
+  for (const EntryResult& result : results) {
+    for (const ShapeRow& row : rows_of(result)) {
       logs += std::log(row.gain());
       ++count;
     }
@@ -93,10 +93,10 @@ std::string heading(const Summary& summary) {
       escape(summary.profile), caveats, cards);
 }
 
-std::string overview(std::span<const Result> results) {
+std::string overview(std::span<const EntryResult> results) {
   std::string rows;
   for (size_t at = 0; at < results.size(); ++at) {
-    const Result& result = results[at];
+    const EntryResult& result = results[at];
     rows += fmt::format(
         "<tr><td><a href='#entry-{}'>{}</a><td class=number>{}<td class=number>{}<td "
         "class=number>{}"
@@ -112,7 +112,7 @@ std::string overview(std::span<const Result> results) {
 }
 
 /// The bars end at the ceiling, or without one, at the speed after.
-std::string speed_row(const Result& result, const Row& row, const Ceilings& ceilings) {
+std::string speed_row(const EntryResult& result, const ShapeRow& row, const Ceilings& ceilings) {
   const Task& task = result.task;
   const Bound bound = bound_of(result, row.shape, ceilings);
   const double share = bound.microseconds > 0 ? bound.microseconds / row.after : 1;
@@ -123,7 +123,7 @@ std::string speed_row(const Result& result, const Row& row, const Ceilings& ceil
                     : "<td class=number>failed<td>";
   };
   return fmt::format(
-      "<tr><td>{}{}{}{}{}<td>{}<td>{}\n", format_sizes(*task.owner, task.shapes[row.shape]),
+      "<tr><td>{}{}{}{}{}<td>{}<td>{}\n", format_sizes(*task.tmpl, task.shapes[row.shape]),
       task.calls.empty() ? "" : fmt::format("<td class=number>{}", task.calls[row.shape]),
       timing(row.before), timing(row.after), gain_cell(row.gain()),
       html::bars(row.before > 0 ? length / row.gain() : 0, length),
@@ -133,9 +133,10 @@ std::string speed_row(const Result& result, const Row& row, const Ceilings& ceil
           : "unknown");
 }
 
-std::string speeds(const Result& result, std::span<const Row> rows, const Ceilings& ceilings) {
+std::string speeds(const EntryResult& result, std::span<const ShapeRow> rows,
+                   const Ceilings& ceilings) {
   std::string body;
-  for (const Row& row : rows) body += speed_row(result, row, ceilings);
+  for (const ShapeRow& row : rows) body += speed_row(result, row, ceilings);
   return "<h3>Speed before and after</h3>\n" +
          html::table(
              fmt::format("<th>shape{0}<th class=number>{1} before<th><th class=number>{1} after<th>"
@@ -146,16 +147,16 @@ std::string speeds(const Result& result, std::span<const Row> rows, const Ceilin
              body);
 }
 
-std::string winners(const Result& result, std::span<const Row> rows) {
+std::string winners(const EntryResult& result, std::span<const ShapeRow> rows) {
   const profile::Entry& entry = result.fit.entry;
   std::string headings = "<th>shape";
   for (size_t at = 0; at < entry.candidates.size(); ++at)
     headings += fmt::format("<th class=heat title='{}'>#{}",
                             escape(to_string(entry.candidates[at])), at + 1);
   std::string body;
-  for (const Row& row : rows) {
+  for (const ShapeRow& row : rows) {
     const Sizes& sizes = result.task.shapes[row.shape];
-    body += fmt::format("<tr><td>{}", format_sizes(*result.task.owner, sizes));
+    body += fmt::format("<tr><td>{}", format_sizes(*result.task.tmpl, sizes));
     const std::vector<double>& times = entry.find_shape(sizes)->microseconds;
     for (size_t at = 0; at < times.size(); ++at) {
       const double share = times[at] > 0 ? row.after / times[at] : 0;
@@ -172,35 +173,35 @@ std::string winners(const Result& result, std::span<const Row> rows) {
 }
 
 /// The variant, and the parameters that differ from their defaults.
-std::string brief(const Template& owner, const Candidate& candidate) {
+std::string brief(const Template& tmpl, const Candidate& candidate) {
   std::string text = candidate.variant;
-  for (const kernels::Parameter& parameter : owner.parameters_of(candidate.variant)) {
+  for (const kernels::Parameter& parameter : tmpl.parameters_of(candidate.variant)) {
     const int64_t value = candidate.parameters.at(parameter.name);
     if (value != parameter.default_value) text += fmt::format(" {}={}", parameter.name, value);
   }
   return fmt::format("<code>{}</code>", escape(text));
 }
 
-std::string candidates(const Result& result, std::span<const Row> rows) {
+std::string candidates(const EntryResult& result, std::span<const ShapeRow> rows) {
   std::string body;
   for (size_t at = 0; at < result.fit.entry.candidates.size(); ++at) {
-    const auto wins =
-        std::count_if(rows.begin(), rows.end(), [&](const Row& row) { return row.winner == at; });
+    const auto wins = std::count_if(rows.begin(), rows.end(),
+                                    [&](const ShapeRow& row) { return row.winner == at; });
     body += fmt::format("<tr><td>#{}<td class=number>{}<td class=text>{}\n", at + 1, wins,
-                        brief(*result.task.owner, result.fit.entry.candidates[at]));
+                        brief(*result.task.tmpl, result.fit.entry.candidates[at]));
   }
   return html::table(
       "<th>candidate<th class=number>wins<th>variant, and parameters other than the defaults",
       body);
 }
 
-std::string rejections(const Result& result) {
+std::string rejections(const EntryResult& result) {
   std::string body;
   size_t count = 0;
   for (const Trial& trial : result.trials) {
     if (trial.failure.empty() || ++count > max_listed_rejections) continue;
     body += fmt::format("<tr><td class=text>{}<td class='text reason'>{}\n",
-                        brief(*result.task.owner, trial.candidate), escape(trial.failure));
+                        brief(*result.task.tmpl, trial.candidate), escape(trial.failure));
   }
   if (count > max_listed_rejections)
     body += fmt::format("<tr><td colspan=2>and {} more, which --format json lists\n",
@@ -209,11 +210,11 @@ std::string rejections(const Result& result) {
          (count == 0 ? "<p class=note>None.</p>\n" : html::table("<th>candidate<th>reason", body));
 }
 
-std::string section(const Result& result, size_t number, const Ceilings& ceilings) {
+std::string section(const EntryResult& result, size_t number, const Ceilings& ceilings) {
   const Task& task = result.task;
-  std::vector<Row> rows = rows_of(result);
+  std::vector<ShapeRow> rows = rows_of(result);
   if (task.is_broad) {
-    std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) {
+    std::stable_sort(rows.begin(), rows.end(), [&](const ShapeRow& a, const ShapeRow& b) {
       return volume(task.shapes[a.shape]) < volume(task.shapes[b.shape]);
     });
   }
@@ -223,7 +224,7 @@ std::string section(const Result& result, size_t number, const Ceilings& ceiling
       "which flatter; "
       "the tables give the repeated ones.</p>\n{}{}</section>\n",
       number, escape(task.name()), speeds(result, rows, ceilings), winners(result, rows),
-      candidates(result, rows), html::progress_chart(result.milestones, result.seconds),
+      candidates(result, rows), html::progress_chart(result.improvements, result.seconds),
       rejections(result));
 }
 

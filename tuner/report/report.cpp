@@ -15,10 +15,10 @@ using profile::Json;
 constexpr size_t max_listed_shapes = 4;
 
 /// Geometric means over the rows.
-std::string table_line(const Task& task, const std::string& label, std::span<const Row> rows) {
+std::string table_line(const Task& task, const std::string& label, std::span<const ShapeRow> rows) {
   double before = 0;
   double after = 0;
-  for (const Row& row : rows) {
+  for (const ShapeRow& row : rows) {
     before += std::log(speed(task, row.shape, row.after * row.gain()));
     after += std::log(speed(task, row.shape, row.after));
   }
@@ -27,9 +27,9 @@ std::string table_line(const Task& task, const std::string& label, std::span<con
                      mean(before), mean(after), speed_unit(task), mean(after - before));
 }
 
-Json to_json(const Result& result) {
+Json to_json(const EntryResult& result) {
   const Task& task = result.task;
-  Json json{{"template", task.owner->name},
+  Json json{{"template", task.tmpl->name},
             {"dtype", name_of(task.dtype)},
             {"precision", name_of(task.precision)},
             {"tried", count_tried(result.trials)},
@@ -40,13 +40,12 @@ Json to_json(const Result& result) {
     json["cross_validated_share_of_best"] = result.fit.share_of_best;
   for (const Candidate& finalist : result.finals.candidates)
     json["finalists"].push_back(profile::to_json(finalist));
-  for (const Row& row : rows_of(result)) {
-    json["shapes"].push_back(
-        {{"sizes", profile::to_json(task.shapes[row.shape], task.owner->sizes)},
-         {"before_microseconds", row.before > 0 ? Json(row.before) : Json()},
-         {"after_microseconds", row.after},
-         {"winner", profile::to_json(result.fit.entry.candidates[row.winner])},
-         {"finalist_microseconds", result.finals.microseconds[row.shape]}});
+  for (const ShapeRow& row : rows_of(result)) {
+    json["shapes"].push_back({{"sizes", profile::to_json(task.shapes[row.shape], task.tmpl->sizes)},
+                              {"before_microseconds", row.before > 0 ? Json(row.before) : Json()},
+                              {"after_microseconds", row.after},
+                              {"winner", profile::to_json(result.fit.entry.candidates[row.winner])},
+                              {"finalist_microseconds", result.finals.microseconds[row.shape]}});
     if (!task.calls.empty()) json["shapes"].back()["calls"] = task.calls[row.shape];
   }
   json["rejected"] = Json::array();
@@ -64,16 +63,16 @@ std::string text_report(const Summary& summary) {
   std::string text = fmt::format("\n{:<26}{:<20}{:>10}{:>10} {:<8}{:>8}\n", "template", "shape",
                                  "before", "after", "", "gain");
   bool pins_only = false;
-  for (const Result& result : summary.results) {
+  for (const EntryResult& result : summary.results) {
     const Task& task = result.task;
-    const std::vector<Row> rows = rows_of(result);
+    const std::vector<ShapeRow> rows = rows_of(result);
     pins_only = pins_only || (task.is_broad && result.is_complete && !result.fit.entry.covers);
     if (task.is_broad && rows.size() > max_listed_shapes) {
       text += table_line(task, fmt::format("mean of {}", rows.size()), rows);
       continue;
     }
-    for (const Row& row : rows)
-      text += table_line(task, format_sizes(*task.owner, task.shapes[row.shape]), {&row, 1});
+    for (const ShapeRow& row : rows)
+      text += table_line(task, format_sizes(*task.tmpl, task.shapes[row.shape]), {&row, 1});
   }
   if (const Totals totals = totals_of(summary.results); totals.after > 0) {
     text += fmt::format("\nThe workload's calls of these shapes took {}, and now take {}: {:.2f}x.",
@@ -96,7 +95,7 @@ std::string json_report(const Summary& summary) {
             {"seconds", summary.seconds},
             {"caveats", caveats_of(summary.results)},
             {"entries", Json::array()}};
-  for (const Result& result : summary.results) json["entries"].push_back(to_json(result));
+  for (const EntryResult& result : summary.results) json["entries"].push_back(to_json(result));
   if (const Totals totals = totals_of(summary.results); totals.after > 0)
     json["workload"] = {{"before_microseconds", totals.before},
                         {"after_microseconds", totals.after}};

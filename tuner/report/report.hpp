@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "tuner/campaign.hpp"
+#include "tuner/run/tune_entry.hpp"
 
 namespace tilewright::tuner {
 
@@ -13,7 +13,7 @@ struct Summary {
   std::string profile;
   double seconds;
   /// Each has some tuned shapes.
-  std::span<const Result> results;
+  std::span<const EntryResult> results;
   Ceilings ceilings{};
 };
 

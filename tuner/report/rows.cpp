@@ -4,8 +4,8 @@
 
 namespace tilewright::tuner {
 
-std::vector<Row> rows_of(const Result& result) {
-  std::vector<Row> rows;
+std::vector<ShapeRow> rows_of(const EntryResult& result) {
+  std::vector<ShapeRow> rows;
   for (size_t shape = 0; shape < result.task.shapes.size(); ++shape) {
     const profile::TunedShape* const tuned = result.fit.entry.find_shape(result.task.shapes[shape]);
     if (tuned == nullptr) continue;
@@ -18,17 +18,17 @@ std::vector<Row> rows_of(const Result& result) {
 
 double speed(const Task& task, size_t shape, double microseconds) {
   const Sizes& sizes = task.shapes[shape];
-  return (is_product(*task.owner) ? operations(task, sizes) : bytes_moved(task, sizes)) / 1e3 /
+  return (is_product(*task.tmpl) ? operations(task, sizes) : bytes_moved(task, sizes)) / 1e3 /
          microseconds;
 }
 
-const char* speed_unit(const Task& task) { return is_product(*task.owner) ? "GFLOP/s" : "GB/s"; }
+const char* speed_unit(const Task& task) { return is_product(*task.tmpl) ? "GFLOP/s" : "GB/s"; }
 
-Totals totals_of(std::span<const Result> results) {
+Totals totals_of(std::span<const EntryResult> results) {
   Totals totals;
-  for (const Result& result : results) {
+  for (const EntryResult& result : results) {
     if (result.task.calls.empty()) continue;
-    for (const Row& row : rows_of(result)) {
+    for (const ShapeRow& row : rows_of(result)) {
       const double after = static_cast<double>(result.task.calls[row.shape]) * row.after;
       totals = {totals.before + after * row.gain(), totals.after + after};
     }
@@ -36,11 +36,11 @@ Totals totals_of(std::span<const Result> results) {
   return totals;
 }
 
-std::vector<std::string> caveats_of(std::span<const Result> results) {
+std::vector<std::string> caveats_of(std::span<const EntryResult> results) {
   size_t shapes = 0;
   size_t disturbed = 0;
   bool lacks_timer = false;
-  for (const Result& result : results) {
+  for (const EntryResult& result : results) {
     shapes += result.fit.entry.shapes.size();
     disturbed += result.finals.disturbed_shapes;
     lacks_timer = lacks_timer || result.finals.lacks_timer;

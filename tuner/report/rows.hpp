@@ -3,12 +3,12 @@
 
 #include <span>
 
-#include "tuner/campaign.hpp"
+#include "tuner/run/tune_entry.hpp"
 
 namespace tilewright::tuner {
 
 /// One tuned shape.
-struct Row {
+struct ShapeRow {
   /// Indices into the task's shapes and the entry's candidates.
   size_t shape;
   size_t winner;
@@ -19,7 +19,7 @@ struct Row {
   double gain() const { return before > 0 ? before / after : 1; }
 };
 
-std::vector<Row> rows_of(const Result& result);
+std::vector<ShapeRow> rows_of(const EntryResult& result);
 
 /// In `speed_unit`.
 double speed(const Task& task, size_t shape, double microseconds);
@@ -30,10 +30,10 @@ struct Totals {
   double before = 0;
   double after = 0;
 };
-Totals totals_of(std::span<const Result> results);
+Totals totals_of(std::span<const EntryResult> results);
 
 /// Sentences on what made the timings less sure; none if nothing did.
-std::vector<std::string> caveats_of(std::span<const Result> results);
+std::vector<std::string> caveats_of(std::span<const EntryResult> results);
 
 /// Three digits and a unit, such as "1.25 ms".
 std::string format_time(double microseconds);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "profile/writer.hpp"
-#include "tuner/crew/messages.hpp"
 #include "tuner/report/report.hpp"
+#include "tuner/workers/messages.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -12,10 +12,10 @@ namespace {
 using profile::Json;
 
 Json configuration(const Task& task, const Candidate& candidate, const Sizes& sizes) {
-  Json json{{"template", task.owner->name},
+  Json json{{"template", task.tmpl->name},
             {"dtype", name_of(task.dtype)},
             {"precision", name_of(task.precision)}};
-  for (const std::string& name : task.owner->sizes) json[name] = sizes[name];
+  for (const std::string& name : task.tmpl->sizes) json[name] = sizes[name];
   json["variant"] = candidate.variant;
   for (const auto& [name, value] : candidate.parameters) json[name] = value;
   return json;
@@ -52,8 +52,8 @@ std::string t4_results(const DeviceInfo& device, const Journal& journal) {
   };
   // As text at once, since a long tuning has millions.
   std::string results;
-  for (const auto& [name, chapter] : journal.chapters()) {
-    for (const Measurement& each : chapter.measurements) {
+  for (const auto& [name, history] : journal.histories()) {
+    for (const Measurement& each : history.measurements) {
       const bool blames_one = !each.reply.failure.empty() && each.request.candidates.size() == 1;
       for (size_t at = 0; at < (blames_one ? 1 : each.reply.microseconds.size()); ++at)
         results += fmt::format("{}\n{}", results.empty() ? "" : ",", dump(to_result(each, at)));

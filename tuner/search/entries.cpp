@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tuner/task.hpp"
+#include "tuner/search/task.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -57,11 +57,11 @@ Entry tidied(Entry entry, const Entry& source) {
   for (TunedShape& shape : entry.shapes)
     shape.winner = index_in(entry.candidates, all[shape.winner]);
 
-  const Template& owner = kernels::find_template(entry.template_name);
+  const Template& tmpl = kernels::find_template(entry.template_name);
   entry.kernels =
-      source.kernels.empty() || owner.has_changed_since(source.kernels, source.candidates)
+      source.kernels.empty() || tmpl.has_changed_since(source.kernels, source.candidates)
           ? source.kernels
-          : owner.fingerprint_of(entry.candidates);
+          : tmpl.fingerprint_of(entry.candidates);
   return entry;
 }
 

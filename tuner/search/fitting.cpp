@@ -10,7 +10,7 @@ namespace {
 
 using profile::Entry;
 /// For each shape, each candidate's speed as a share of the best; 0 where it may not be used.
-using Shares = std::vector<std::vector<double>>;
+using RelativeSpeeds = std::vector<std::vector<double>>;
 
 constexpr size_t max_kept = 20;
 constexpr size_t min_shapes_to_generalize = 8;
@@ -24,7 +24,7 @@ std::vector<double> to_shares(std::vector<double> times) {
 }
 
 /// Adds to `chosen`, up to `limit`, until every shape has a candidate within `slack` of its best.
-void cover(const Shares& shares, double slack, size_t limit, std::vector<size_t>& chosen) {
+void cover(const RelativeSpeeds& shares, double slack, size_t limit, std::vector<size_t>& chosen) {
   std::vector<double> reached(shares.size());
   while (chosen.size() < limit) {
     std::vector<double> gains(shares.front().size());
@@ -42,8 +42,8 @@ void cover(const Shares& shares, double slack, size_t limit, std::vector<size_t>
 }
 
 /// Leaves out whatever does not clearly beat the incumbent.
-Shares eligible_shares(const Finals& finals, double noise) {
-  Shares shares;
+RelativeSpeeds eligible_shares(const Finals& finals, double noise) {
+  RelativeSpeeds shares;
   for (size_t shape = 0; shape < finals.microseconds.size(); ++shape) {
     std::vector<double> times = finals.microseconds[shape];
     const size_t incumbent = finals.incumbents[shape];
@@ -103,7 +103,7 @@ double noise_of(const DeviceInfo& device) { return device.is_cpu ? 0.04 : 0.015;
 
 std::vector<Candidate> pick_finalists(const std::vector<Trial>& trials, size_t count) {
   if (trials.empty()) return {};
-  Shares shares;
+  RelativeSpeeds shares;
   for (size_t shape = 0; shape < trials.front().microseconds.size(); ++shape) {
     std::vector<double> times;
     times.reserve(trials.size());
@@ -123,11 +123,11 @@ std::vector<Candidate> pick_finalists(const std::vector<Trial>& trials, size_t c
 }
 
 Fit fit_entry(const Task& task, const DeviceInfo& device, const Finals& finals) {
-  const Shares shares = eligible_shares(finals, noise_of(device));
+  const RelativeSpeeds shares = eligible_shares(finals, noise_of(device));
   std::vector<size_t> kept;
   cover(shares, noise_of(device), max_kept, kept);
 
-  Fit fit{{task.owner->name, task.dtype, task.precision}};
+  Fit fit{{task.tmpl->name, task.dtype, task.precision}};
   std::vector<double> bests;
   std::vector<double> befores;
   std::vector<size_t> timed;
@@ -156,7 +156,7 @@ Fit fit_entry(const Task& task, const DeviceInfo& device, const Finals& finals) 
                                  [&](size_t shape) { return finals.microseconds[shape][at] > 0; });
     if (ran && !contains(kept, at)) fit.entry.runners_up.push_back(finals.candidates[at]);
   }
-  fit.entry.kernels = task.owner->fingerprint_of(fit.entry.candidates);
+  fit.entry.kernels = task.tmpl->fingerprint_of(fit.entry.candidates);
   if (timed.size() >= min_shapes_to_generalize) choose_selector(fit, device, bests, befores);
   return fit;
 }

@@ -61,9 +61,9 @@ Trial& Search::trial_of(const Candidate& candidate) {
     const auto [program, is_new_program] =
         programs_.try_emplace(space_.program_key(candidate), programs_.size());
     program_of_.push_back(program->second);
-    Standing& standing = standings_[candidate.variant];
-    standing.best.resize(shapes_.size());
-    standing.programs += is_new_program ? 1 : 0;
+    VariantStats& stats = variant_stats_[candidate.variant];
+    stats.best.resize(shapes_.size());
+    stats.programs += is_new_program ? 1 : 0;
   }
   return trials_[found->second];
 }
@@ -97,7 +97,7 @@ void Search::suggest(const Candidate& candidate, const Sizes& near) {
 }
 
 void Search::note_best(const Trial& trial) {
-  for (std::vector<double>* best : {&best_, &standings_[trial.candidate.variant].best}) {
+  for (std::vector<double>* best : {&best_, &variant_stats_[trial.candidate.variant].best}) {
     for (size_t shape = 0; shape < shapes_.size(); ++shape) {
       const double time = trial.time(shape);
       if (time > 0 && ((*best)[shape] == 0 || time < (*best)[shape])) (*best)[shape] = time;
@@ -107,28 +107,28 @@ void Search::note_best(const Trial& trial) {
 
 /// The shape most like this one on which the variant has a time.
 std::optional<size_t> Search::nearest_timed(const std::string& variant, size_t shape) const {
-  const auto standing = standings_.find(variant);
-  if (standing == standings_.end()) return std::nullopt;
+  const auto stats = variant_stats_.find(variant);
+  if (stats == variant_stats_.end()) return std::nullopt;
   for (const size_t other : nearest_[shape]) {
-    if (standing->second.best[other] > 0) return other;
+    if (stats->second.best[other] > 0) return other;
   }
   return std::nullopt;
 }
 
 /// The share of the best speed that a variant may yet reach. One of which few programs were tried
 /// has the benefit of the doubt.
-double Search::hope(const std::string& variant, size_t shape) const {
-  const auto standing = standings_.find(variant);
-  if (standing == standings_.end()) return 1;
+double Search::potential(const std::string& variant, size_t shape) const {
+  const auto stats = variant_stats_.find(variant);
+  if (stats == variant_stats_.end()) return 1;
   const std::optional<size_t> timed = nearest_timed(variant, shape);
-  const double reached = timed ? best_[*timed] / standing->second.best[*timed] : 0;
-  return std::min(reached + 0.7 / std::sqrt(1 + standing->second.programs), 1.0);
+  const double reached = timed ? best_[*timed] / stats->second.best[*timed] : 0;
+  return std::min(reached + 0.7 / std::sqrt(1 + stats->second.programs), 1.0);
 }
 
 const std::string& Search::pick_variant(size_t shape) {
   std::vector<double> weights;
   for (const std::string& variant : space_.variants())
-    weights.push_back(std::pow(hope(variant, shape), 12));
+    weights.push_back(std::pow(potential(variant, shape), 12));
   std::partial_sum(weights.begin(), weights.end(), weights.begin());
   return space_.variants()[draw(weights, random_)];
 }
@@ -151,7 +151,7 @@ const Trial* Search::pick_parent(size_t shape, const std::string& variant) {
   return ranked.empty() ? nullptr : ranked.front();
 }
 
-Search::Merits Search::merits(size_t shape, const std::string& variant) const {
+Search::ValueScores Search::value_scores(size_t shape, const std::string& variant) const {
   struct Mean {
     double sum = 0;
     double weight = 0;
@@ -181,16 +181,16 @@ Search::Merits Search::merits(size_t shape, const std::string& variant) const {
   }
   // Relative to the average, towards which a value that was seldom tried is drawn.
   const double average = overall.sum / std::max(overall.weight, 1e-9);
-  Merits result;
+  ValueScores result;
   for (const auto& [value, mean] : means)
     result[value] = (mean.sum + average) / (mean.weight + 1) - average;
   return result;
 }
 
-std::optional<Candidate> Search::breed(size_t shape, const std::string& variant) {
+std::optional<Candidate> Search::best_mutant(size_t shape, const std::string& variant) {
   const Trial* const parent = pick_parent(nearest_timed(variant, shape).value_or(shape), variant);
   const bool explores = parent == nullptr || random_() % 12 == 0;
-  const Merits merit = merits(shape, variant);
+  const ValueScores scores = value_scores(shape, variant);
   std::optional<Candidate> chosen;
   double highest = 0;
   size_t bred = 0;
@@ -202,7 +202,7 @@ std::optional<Candidate> Search::breed(size_t shape, const std::string& variant)
     ++bred;
     double score = 0.25 * uniform(random_);
     for (const auto& value : child.parameters) {
-      if (const auto found = merit.find(value); found != merit.end()) score += found->second;
+      if (const auto found = scores.find(value); found != scores.end()) score += found->second;
     }
     if (!chosen || score > highest) {
       chosen = std::move(child);
@@ -252,13 +252,13 @@ std::optional<Proposal> Search::propose() {
     const auto [candidate, shape] = suggestions_.front();
     suggestions_.pop_front();
     const bool is_outrun =
-        nearest_timed(candidate.variant, shape) && hope(candidate.variant, shape) < decent;
+        nearest_timed(candidate.variant, shape) && potential(candidate.variant, shape) < decent;
     if (is_new(candidate) && !is_outrun) return introduce(candidate, shape);
   }
   const size_t shape = draw(weights_, random_);
-  std::optional<Candidate> child = breed(shape, pick_variant(shape));
+  std::optional<Candidate> child = best_mutant(shape, pick_variant(shape));
   for (const std::string& variant : space_.variants()) {
-    if (!child) child = breed(shape, variant);
+    if (!child) child = best_mutant(shape, variant);
   }
   if (!child) return std::nullopt;
   return introduce(*child, shape);
@@ -307,7 +307,7 @@ void Search::record(const Proposal& proposal, const std::vector<double>& microse
 void Search::reject(const Candidate& candidate, const std::string& reason) {
   trial_of(candidate).failure = reason;
   std::fill(best_.begin(), best_.end(), 0);
-  for (auto& [variant, standing] : standings_) standing.best.assign(shapes_.size(), 0);
+  for (auto& [variant, stats] : variant_stats_) stats.best.assign(shapes_.size(), 0);
   for (const Trial& trial : trials_) note_best(trial);
 }
 

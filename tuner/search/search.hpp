@@ -62,10 +62,10 @@ class Search {
 
  private:
   /// How well a variant's trials with each value of each parameter have done.
-  using Merits = std::map<std::pair<std::string, int64_t>, double>;
+  using ValueScores = std::map<std::pair<std::string, int64_t>, double>;
 
   /// How a variant has done.
-  struct Standing {
+  struct VariantStats {
     size_t programs = 0;
     /// For each shape; 0 where it has no time.
     std::vector<double> best;
@@ -76,11 +76,11 @@ class Search {
   double share(const Trial& trial, size_t shape) const;
   void note_best(const Trial& trial);
   std::optional<size_t> nearest_timed(const std::string& variant, size_t shape) const;
-  double hope(const std::string& variant, size_t shape) const;
+  double potential(const std::string& variant, size_t shape) const;
   const std::string& pick_variant(size_t shape);
   const Trial* pick_parent(size_t shape, const std::string& variant);
-  Merits merits(size_t shape, const std::string& variant) const;
-  std::optional<Candidate> breed(size_t shape, const std::string& variant);
+  ValueScores value_scores(size_t shape, const std::string& variant) const;
+  std::optional<Candidate> best_mutant(size_t shape, const std::string& variant);
   Proposal introduce(const Candidate& candidate, size_t shape);
   std::vector<size_t> worth_spreading_to(const Trial& trial) const;
 
@@ -101,7 +101,7 @@ class Search {
   /// The keys of the launches that were timed.
   std::set<size_t> launches_;
   std::vector<double> best_;
-  std::map<std::string, Standing> standings_;
+  std::map<std::string, VariantStats> variant_stats_;
   std::deque<std::pair<Candidate, size_t>> suggestions_;
   /// Trials that may deserve more shapes.
   std::deque<size_t> spreading_;

@@ -14,7 +14,7 @@ using kernels::Variant;
 Space::Space(Task task, DeviceInfo device) : task_(std::move(task)), device_(std::move(device)) {
   const kernels::Problem problem = task_.problem();
   for (const bool suited : {true, false}) {
-    for (const Variant& variant : task_.owner->variants) {
+    for (const Variant& variant : task_.tmpl->variants) {
       if (kernels::suits(variant, device_) == suited &&
           !kernels::find_unmet_requirement(variant, device_, problem))
         variants_.push_back(variant.name);
@@ -24,12 +24,12 @@ Space::Space(Task task, DeviceInfo device) : task_(std::move(task)), device_(std
 }
 
 bool Space::is_valid(const Candidate& candidate) const {
-  return !kernels::find_fault(*task_.owner, candidate, device_, task_.problem());
+  return !kernels::find_fault(*task_.tmpl, candidate, device_, task_.problem());
 }
 
 Candidate Space::sample(const std::string& variant, Random& random) const {
   Candidate candidate{variant, {}};
-  for (const Parameter& parameter : task_.owner->variant(variant).parameters) {
+  for (const Parameter& parameter : task_.tmpl->variant(variant).parameters) {
     candidate.parameters[parameter.name] = parameter.searched[random() % parameter.searched.size()];
   }
   return candidate;
@@ -37,7 +37,7 @@ Candidate Space::sample(const std::string& variant, Random& random) const {
 
 Candidate Space::mutate(Candidate parent, bool compiled, Random& random) const {
   std::vector<const Parameter*> movable;
-  for (const Parameter& parameter : task_.owner->variant(parent.variant).parameters) {
+  for (const Parameter& parameter : task_.tmpl->variant(parent.variant).parameters) {
     if (parameter.compiled == compiled && parameter.searched.size() > 1)
       movable.push_back(&parameter);
   }
@@ -56,9 +56,9 @@ Candidate Space::mutate(Candidate parent, bool compiled, Random& random) const {
 
 size_t Space::launch_key(const Candidate& candidate, const Sizes& sizes) const {
   std::string text =
-      fmt::format("{} at {}", program_key(candidate), format_sizes(*task_.owner, sizes));
+      fmt::format("{} at {}", program_key(candidate), format_sizes(*task_.tmpl, sizes));
   for (const kernels::Launch& launch :
-       kernels::schedule(*task_.owner, candidate, device_, task_.problem(sizes)).launches) {
+       kernels::schedule(*task_.tmpl, candidate, device_, task_.problem(sizes)).launches) {
     text += fmt::format("; {} {} {}", launch.kernel, launch.groups, launch.group_size);
     for (const kernels::Argument& argument : launch.arguments)
       text += fmt::format(" {}", argument.value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/random.hpp"
-#include "tuner/task.hpp"
+#include "tuner/search/task.hpp"
 
 namespace tilewright::tuner {
 
@@ -21,7 +21,7 @@ class Space {
   Candidate mutate(Candidate parent, bool compiled, Random& random) const;
 
   std::string program_key(const Candidate& candidate) const {
-    return tuner::program_key(*task_.owner, candidate);
+    return tuner::program_key(*task_.tmpl, candidate);
   }
   /// Equal for two candidates if they would launch the very same kernels on the same shape.
   size_t launch_key(const Candidate& candidate, const Sizes& sizes) const;

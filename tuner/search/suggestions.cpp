@@ -11,7 +11,7 @@ constexpr size_t untuned_per_shape = 4;
 void suggest_winners(Search& search, const Task& task, const DeviceInfo& device,
                      profile::Entry entry) {
   // Read as this task's own, so that what does not carry over is left out.
-  entry.template_name = task.owner->name;
+  entry.template_name = task.tmpl->name;
   entry.dtype = task.dtype;
   entry.precision = task.precision;
   std::vector<std::string> ignored;
@@ -26,7 +26,7 @@ void suggest_winners(Search& search, const Task& task, const DeviceInfo& device,
 /// Each variant's choice of this rank, for each shape. The last resorts are not worth a look.
 void suggest_untuned(Search& search, const Task& task, const DeviceInfo& device, size_t rank) {
   for (const Sizes& sizes : task.shapes) {
-    const std::vector<Candidate> all = kernels::untuned(*task.owner, device, task.problem(sizes));
+    const std::vector<Candidate> all = kernels::untuned(*task.tmpl, device, task.problem(sizes));
     for (const std::string& variant : search.space().variants()) {
       std::vector<Candidate> own = all;
       std::erase_if(own, [&](const Candidate& each) { return each.variant != variant; });
@@ -41,8 +41,7 @@ void suggest_starts(Search& search, const Task& task, const DeviceInfo& device,
                     const std::vector<const profile::Entry*>& entries) {
   const auto suggest_related = [&](bool same_arithmetic) {
     for (const profile::Entry* entry : entries) {
-      const bool related =
-          kernels::find_template(entry->template_name).family == task.owner->family;
+      const bool related = kernels::find_template(entry->template_name).family == task.tmpl->family;
       if (related &&
           (entry->dtype == task.dtype && entry->precision == task.precision) == same_arithmetic)
         suggest_winners(search, task, device, *entry);

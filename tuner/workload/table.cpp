@@ -7,7 +7,7 @@
 
 #include "support/terminal.hpp"
 #include "support/text.hpp"
-#include "tuner/task.hpp"
+#include "tuner/search/task.hpp"
 #include "tuner/workload/csv.hpp"
 
 namespace tilewright::tuner {

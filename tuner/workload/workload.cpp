@@ -8,25 +8,25 @@
 #include "profile/reader.hpp"
 #include "runtime/session.hpp"
 #include "support/files.hpp"
-#include "tuner/progress.hpp"
+#include "tuner/run/progress.hpp"
 #include "tuner/workload/table.hpp"
 
 namespace tilewright::tuner {
 namespace {
 
-using Owners = std::vector<const Template*>;
+using Templates = std::vector<const Template*>;
 
 /// Nothing if the row has other sizes than the template. Where the row names its template, it may
 /// fill the other columns with 0 or 1.
-std::optional<Sizes> sizes_for(const Template& owner, const WorkloadRow& row) {
+std::optional<Sizes> sizes_for(const Template& tmpl, const WorkloadRow& row) {
   std::map<std::string, int64_t> given = row.sizes;
-  if (row.shape.size() > owner.sizes.size()) return std::nullopt;
+  if (row.shape.size() > tmpl.sizes.size()) return std::nullopt;
   for (size_t at = 0; at < row.shape.size(); ++at) {
-    if (given.emplace(owner.sizes[at], row.shape[at]).first->second != row.shape[at])
-      throw ValueError(fmt::format("the shape and the column {} disagree", owner.sizes[at]));
+    if (given.emplace(tmpl.sizes[at], row.shape[at]).first->second != row.shape[at])
+      throw ValueError(fmt::format("the shape and the column {} disagree", tmpl.sizes[at]));
   }
   Sizes sizes;
-  for (const std::string& name : owner.sizes) {
+  for (const std::string& name : tmpl.sizes) {
     const auto value = given.extract(name);
     if (value.empty() && name != "batch") return std::nullopt;
     if (!value.empty()) sizes[name] = value.mapped();
@@ -39,24 +39,24 @@ std::optional<Sizes> sizes_for(const Template& owner, const WorkloadRow& row) {
 }
 
 /// The templates that a row can mean.
-Owners owners_for(const WorkloadRow& row) {
-  const Owners named =
+Templates templates_for(const WorkloadRow& row) {
+  const Templates named =
       row.template_name.empty() ? all_templates() : templates_named(row.template_name);
-  Owners owners = named;
-  std::erase_if(owners, [&](const Template* owner) { return !sizes_for(*owner, row); });
-  if (owners.empty() && !row.template_name.empty()) {
+  Templates templates = named;
+  std::erase_if(templates, [&](const Template* tmpl) { return !sizes_for(*tmpl, row); });
+  if (templates.empty() && !row.template_name.empty()) {
     throw ValueError(fmt::format("the sizes of {} are {}", row.template_name,
                                  fmt::join(named.front()->sizes, ", ")));
   }
-  if (owners.empty())
+  if (templates.empty())
     throw ValueError("the sizes fit no template; give N, or M and N, or M, N and K");
-  std::erase_if(owners, [&](const Template* owner) {
-    return !row.transposes.empty() && is_product(*owner) &&
-           !owner->name.ends_with('_' + row.transposes);
+  std::erase_if(templates, [&](const Template* tmpl) {
+    return !row.transposes.empty() && is_product(*tmpl) &&
+           !tmpl->name.ends_with('_' + row.transposes);
   });
-  if (owners.empty())
+  if (templates.empty())
     throw ValueError("no template of the row has these transposes; give NN, NT, TN or TT");
-  return owners;
+  return templates;
 }
 
 /// A row's own value, if the flags let it through; else the flags', or the usual one.
@@ -69,16 +69,16 @@ std::vector<Value> chosen(const std::optional<Value>& own, const std::vector<Val
 
 class Workload {
  public:
-  Workload(const Selection& selection, const DeviceInfo& device)
+  Workload(const Filter& selection, const DeviceInfo& device)
       : selection_(selection), device_(device) {}
 
   void add(const WorkloadRow& row) {
     has_calls_ = has_calls_ || row.calls.has_value();
-    for (const Template* owner : owners_for(row)) {
-      if (!selection_.templates.empty() && !contains(selection_.templates, owner)) continue;
+    for (const Template* tmpl : templates_for(row)) {
+      if (!selection_.templates.empty() && !contains(selection_.templates, tmpl)) continue;
       for (const DType dtype : chosen(row.dtype, selection_.dtypes, float32)) {
-        Task task{selection_.row_major(*owner), dtype};
-        const Sizes sizes = selection_.row_major(*owner, sizes_for(*owner, row).value());
+        Task task{selection_.row_major(*tmpl), dtype};
+        const Sizes sizes = selection_.row_major(*tmpl, sizes_for(*tmpl, row).value());
         for (const Precision precision :
              task.has_precision() ? chosen(row.precision, selection_.precisions, Precision::ieee)
                                   : std::vector{Precision::ieee}) {
@@ -112,10 +112,10 @@ class Workload {
     } catch (const TypeError& error) {
       return error.what();
     }
-    for (const std::string& name : task.owner->sizes) {
+    for (const std::string& name : task.tmpl->sizes) {
       if (sizes[name] < (name == "batch" ? 1 : 2)) return "a size of 0 or 1 leaves nothing to tune";
     }
-    return fits_device(*task.owner, task.dtype, sizes, device_)
+    return fits_device(*task.tmpl, task.dtype, sizes, device_)
                ? ""
                : "their shapes are too large to tune on this device";
   }
@@ -137,7 +137,7 @@ class Workload {
     count(task.calls[place->second], calls);
   }
 
-  const Selection& selection_;
+  const Filter& selection_;
   const DeviceInfo& device_;
   std::vector<Task> tasks_;
   std::vector<std::string> names_;

@@ -1,7 +1,7 @@
 // From workload files to the entries that they ask for.
 #pragma once
 
-#include "tuner/options.hpp"
+#include "tuner/cli/options.hpp"
 
 namespace tilewright::tuner {
 

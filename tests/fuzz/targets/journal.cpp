@@ -1,9 +1,9 @@
 // Whatever a journal holds after its heading, it opens, takes more, and can be replayed.
-#include "tuner/journal.hpp"
+#include "tuner/run/journal.hpp"
 
 #include "tests/fuzz/targets/target.hpp"
-#include "tuner/clock.hpp"
-#include "tuner/finals.hpp"
+#include "tuner/measure/clock.hpp"
+#include "tuner/run/finals.hpp"
 
 void tilewright::fuzzing::fuzz(std::string_view bytes) {
   static const std::filesystem::path journals = folder();
@@ -14,13 +14,13 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
 
   tuner::Journal journal = open();
   journal.add(tuner::Ceilings{});
-  tuner::Crew crew({}, false);
-  for (const kernels::Template* owner : tuner::all_templates()) {
-    const tuner::Task task{owner};
-    if (!journal.chapter(task).outset) continue;
-    const tuner::Contest contest(task, {device, crew, journal}, 0);
-    tuner::pick_finalists(contest.search().trials(), 3);
-    tuner::fit_entry(contest.task(), device, tuner::collect_finals(contest, true));
+  tuner::WorkerPool pool({}, false);
+  for (const kernels::Template* tmpl : tuner::all_templates()) {
+    const tuner::Task task{tmpl};
+    if (!journal.history(task).setup) continue;
+    const tuner::EntryTuning tuning(task, {device, pool, journal}, 0);
+    tuner::pick_finalists(tuning.search().trials(), 3);
+    tuner::fit_entry(tuning.task(), device, tuner::collect_finals(tuning, true));
   }
   journal.close();
 }

@@ -22,10 +22,10 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   profile::Json again = profile::parse_json(bytes, "fuzzed");
   again["entries"].clear();
   for (const profile::Entry& entry : read.entries) {
-    const kernels::Template& owner = kernels::find_template(entry.template_name);
+    const kernels::Template& tmpl = kernels::find_template(entry.template_name);
     for (const core::Sizes& sizes :
          {core::Sizes{.n = 1000}, entry.shapes.empty() ? core::Sizes{} : entry.shapes[0].sizes})
-      require(!library.choose(owner, kernels::plain_problem(sizes, entry.dtype, entry.precision))
+      require(!library.choose(tmpl, kernels::plain_problem(sizes, entry.dtype, entry.precision))
                    .empty());
     again["entries"].push_back(profile::to_json(entry));
   }

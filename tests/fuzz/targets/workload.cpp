@@ -20,7 +20,7 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
     require(!task.shapes.empty() && task.weights.size() == task.shapes.size());
     for (const core::Sizes& sizes : task.shapes)
       require(tuner::volume(sizes) >= 2 &&
-              tuner::fits_device(*task.owner, task.dtype, sizes, device));
+              tuner::fits_device(*task.tmpl, task.dtype, sizes, device));
     for (const int64_t calls : task.calls) require(calls > 0);
   }
 }

@@ -1,0 +1,111 @@
+// The commands that only look: devices, show and explain.
+#include <fmt/core.h>
+
+#include "driver/advice.hpp"
+#include "driver/devices.hpp"
+#include "profile/library.hpp"
+#include "profile/reader.hpp"
+#include "profile/writer.hpp"
+#include "support/terminal.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/workload/workload.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+using profile::Json;
+
+int print(const Options& options, const Json& json, const std::string& text) {
+  support::print(options.prints_json ? profile::format_json(json, 4) : text);
+  return 0;
+}
+
+std::string describe_entry(const profile::Entry& entry) {
+  const Template& tmpl = kernels::find_template(entry.template_name);
+  std::string text = fmt::format(
+      "\n{} {} {}: {} shapes; {}\n", tmpl.name, name_of(entry.dtype), name_of(entry.precision),
+      entry.shapes.size(),
+      entry.covers ? fmt::format("others chosen by '{}'", entry.selector.kind) : "no others");
+  if (!entry.made.empty()) text += fmt::format("  made {}\n", entry.made);
+  if (tmpl.has_changed_since(entry.kernels, entry.candidates)) text += "  tuned on older kernels\n";
+  for (size_t at = 0; at < entry.candidates.size(); ++at) {
+    text += fmt::format("  {:>2}  {}\n      wins", at, to_string(entry.candidates[at]));
+    for (const profile::TunedShape& shape : entry.shapes) {
+      if (shape.winner == at && entry.find_shape(shape.sizes) == &shape)
+        text += fmt::format(" {}", format_sizes(tmpl, shape.sizes));
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+int list_devices(const Options& options) {
+  Json json = Json::array();
+  std::string text;
+  for (const Device& device : devices()) {
+    const DeviceInfo info = driver::describe(device);
+    const auto& [vendor, architecture, name] = info.identity;
+    text += fmt::format(
+        "{}  {} ({}, {} compute units, {} MiB)\n   on {}: {}\n   in profiles: {}, {}, {}\n",
+        json.size(), info.name, info.is_cpu ? "CPU" : "GPU", info.compute_units,
+        info.global_memory >> 20, device.platform().name(), info.driver, vendor, architecture,
+        name);
+    json.push_back(
+        {{"index", json.size()},
+         {"name", info.name},
+         {"type", info.is_cpu ? "cpu" : "gpu"},
+         {"platform", device.platform().name()},
+         {"driver", info.driver},
+         {"compute_units", info.compute_units},
+         {"memory_bytes", info.global_memory},
+         {"float64", info.has_float64},
+         {"identity", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}}});
+  }
+  if (json.empty()) default_device();  // Throws, with advice.
+  if (const std::string hint = driver::missing_devices_hint(); !hint.empty())
+    fmt::print(stderr, "{}\n", hint);
+  return print(options, json, text);
+}
+
+int show_profile(const Options& options) {
+  const profile::Profile shown = profile::read_profile(options.file);
+  const auto& [vendor, architecture, name] = shown.device;
+  Json json{{"format", profile::format_version},
+            {"device", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}},
+            {"entries", Json::array()}};
+  std::string text = fmt::format("{}: format {}, for {} ({}, {})\n", shown.source,
+                                 profile::format_version, name, vendor, architecture);
+  for (const profile::Entry& entry : shown.entries) {
+    json["entries"].push_back(profile::to_json(entry));
+    text += describe_entry(entry);
+  }
+  return print(options, json, text);
+}
+
+int explain_choice(const Options& options) {
+  const DeviceInfo device = driver::describe(options.find_device());
+  profile::Library library(device);
+  if (!options.file.empty() && std::filesystem::exists(options.file)) library.load(options.file);
+  library.search(!options.is_fresh);
+  Json json = Json::array();
+  std::string text = fmt::format("On {}:\n", device.name);
+  for (const Task& task : tasks_of(options, device)) {
+    for (const Sizes& sizes : task.shapes) {
+      const auto [candidate, origin] = library.choose(*task.tmpl, task.problem(sizes)).front();
+      Json item{{"template", task.tmpl->name},
+                {"dtype", name_of(task.dtype)},
+                {"precision", name_of(task.precision)},
+                {"sizes", profile::to_json(sizes, task.tmpl->sizes)},
+                {"origin", origin}};
+      item.update(profile::to_json(candidate));
+      json.push_back(std::move(item));
+      text += fmt::format("{} {}\n  origin: {}\n  {}\n", task.name(),
+                          format_sizes(*task.tmpl, sizes), origin, to_string(candidate));
+    }
+  }
+  return print(options, json, text);
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,70 @@
+// `tune merge`: one profile from several of one device.
+#include <fmt/core.h>
+
+#include "profile/reader.hpp"
+#include "profile/writer.hpp"
+#include "support/terminal.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/search/entries.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+using profile::Entry;
+using profile::Profile;
+
+std::string describe(const Profile& profile) {
+  const auto& [vendor, architecture, name] = profile.device;
+  return fmt::format("{} is for {} ({}, {})", profile.source, name, vendor, architecture);
+}
+
+/// One entry for each key that the inputs have. What the output holds already is the earliest
+/// input.
+std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profile>& inputs) {
+  std::vector<std::string> names;
+  std::vector<std::vector<Entry>> groups;
+  for (const Profile& input : inputs) {
+    for (const Entry& entry : input.entries) {
+      const size_t at = index_in(names, task_of(entry).name());
+      if (at == groups.size()) {
+        groups.emplace_back();
+        if (const Entry* old = output.find_entry(entry.template_name, entry.dtype, entry.precision))
+          groups.back().push_back(*old);
+      }
+      groups[at].push_back(entry);
+    }
+  }
+  std::vector<Entry> joined;
+  joined.reserve(groups.size());
+  for (const std::vector<Entry>& group : groups)
+    joined.push_back(group.size() == 1 ? group.front() : join_entries(group));
+  return joined;
+}
+
+}  // namespace
+
+int merge_profiles(const Options& options) {
+  std::vector<Profile> inputs;
+  for (const std::string& file : options.inputs) {
+    inputs.push_back(profile::read_profile(file));
+    if (inputs.back().device == inputs.front().device) continue;
+    throw Error(fmt::format("profiles of different devices cannot be merged: {}, and {}",
+                            describe(inputs.front()), describe(inputs.back())));
+  }
+  DeviceInfo device;
+  device.identity = inputs.back().device;
+  device.name = inputs.back().reported_name;
+  device.driver = inputs.back().driver;
+  size_t count = 0;
+  profile::update_entries(options.file, device, [&](const Profile& output) {
+    std::vector<Entry> joined = join_profiles(output, inputs);
+    count = joined.size();
+    return joined;
+  });
+  support::print(options.prints_json
+                     ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
+                     : fmt::format("Merged {} entries into {}\n", count, options.file));
+  return 0;
+}
+
+}  // namespace tilewright::tuner

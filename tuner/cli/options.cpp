@@ -1,0 +1,348 @@
+#include "tuner/cli/options.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <boost/program_options.hpp>
+
+#include "profile/reader.hpp"
+#include "support/text.hpp"
+#include "tuner/run/progress.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+namespace po = boost::program_options;
+using Texts = std::vector<std::string>;
+
+constexpr std::string_view usage =
+    R"(Finds the fastest kernel parameters for a device, and writes them to a profile.
+
+  tune [OPTIONS]              tune, and write the profile that programs then pick up
+  tune devices                list the OpenCL devices
+  tune show FILE              say what a profile holds
+  tune check [--all]          test that the device gives right results
+  tune check FILE             validate a profile, and verify its kernels on the device
+  tune explain --template T --shape S
+                              show the parameters chosen, and where they come from
+  tune merge FILE... --output FILE
+                              join profiles of one device that were made apart
+
+A tuning that was stopped goes on when the same command is run again. Under mpirun or srun, the
+ranks share one search.
+)";
+
+po::options_description visible_options() {
+  po::options_description options("Options", 100, 70);
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  const auto list = [](const char* name) { return po::value<Texts>()->value_name(name); };
+  // clang-format off
+  options.add_options()
+      ("device,d", text("D"), "an index or part of a name; default: as the library chooses")
+      ("template", list("T,..."), "templates, or families such as gemm; default: all")
+      ("dtype", list("T,..."), "default: float32")
+      ("precision", list("P,..."), "of float32 products: ieee, tf32x3 or tf32; default: ieee")
+      ("shape", list("MxNxK"), "tune this shape alone; repeatable. N and MxN select the templates "
+                               "of one and two sizes, and MxNxKxB is a batch")
+      ("workload", list("FILE"), "tune the shapes of a CSV file, such as TILEWRIGHT_RECORD=FILE makes a "
+                                 "program write; repeatable")
+      ("layout", text("row|column"), "the terms that templates and shapes are given in")
+      ("fresh", "compete with the untuned choices; other profiles than the output only suggest candidates")
+      ("budget", text("90s|5m|1h"), "the time to take; default: 5m")
+      ("jobs", text("N"), "processes that compile; default: one for each core")
+      ("seed", text("N"), "for the search and the default shapes; default: 0")
+      ("output", text("FILE"), "the profile to update; default: one in the user's folder")
+      ("json,j", text("FILE"), "ISAAC's name for --output")
+      ("report", text("FILE.html"), "write a page that shows what the tuning gained")
+      ("t4", text("FILE.json"), "write every measurement, in the T4 results format")
+      ("all", "for check with no file: every dtype, vector width and reduction")
+      ("no-mpi", "under mpirun or srun, let each rank tune alone")
+      ("format", text("text|json"), "how standard output is written")
+      ("help,h", "show this help");
+  // clang-format on
+  return options;
+}
+
+po::variables_map parse_flags(const Texts& arguments) {
+  po::options_description all = visible_options();
+  all.add_options()("words", po::value<Texts>());
+  for (const Template& each : kernels::registry()) all.add_options()(each.name.c_str(), "");
+  for (const DType dtype : tunable_dtypes)
+    all.add_options()(std::string(name_of(dtype)).c_str(), "");
+  po::positional_options_description words;
+  words.add("words", -1);
+  const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+  po::variables_map flags;
+  try {
+    po::store(po::command_line_parser(arguments).options(all).positional(words).style(style).run(),
+              flags);
+  } catch (const po::error& error) {
+    throw UsageError(error.what());
+  }
+  return flags;
+}
+
+class Flags {
+ public:
+  explicit Flags(const Texts& arguments) : map_(parse_flags(arguments)) {}
+
+  bool has(std::string_view name) const { return map_.count(std::string(name)) > 0; }
+  std::string text(const char* name) const { return has(name) ? map_[name].as<std::string>() : ""; }
+  Texts repeated(const char* name) const { return has(name) ? map_[name].as<Texts>() : Texts{}; }
+
+  /// All the values of a flag that may be repeated, and may hold commas.
+  Texts list(const char* name) const {
+    Texts values;
+    for (const std::string& given : repeated(name)) {
+      for (std::string& value : support::split(given, ',')) values.push_back(std::move(value));
+    }
+    return values;
+  }
+
+  std::optional<int64_t> integer(const char* name, int64_t lowest, int64_t highest) const {
+    if (!has(name)) return std::nullopt;
+    const auto value = support::parse_integer(text(name));
+    if (value && *value >= lowest && *value <= highest) return value;
+    throw UsageError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", name, lowest,
+                                 highest, text(name)));
+  }
+
+  /// Whether the flag is `other` rather than `usual`.
+  bool chooses(const char* name, std::string_view usual, std::string_view other) const {
+    if (!has(name) || text(name) == usual || text(name) == other) return text(name) == other;
+    throw UsageError(fmt::format("--{} takes {} or {}, not '{}'", name, usual, other, text(name)));
+  }
+
+ private:
+  po::variables_map map_;
+};
+
+double parse_budget(const std::string& text) {
+  double amount = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+  const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const auto unit = units.find(rest);
+  if (error == std::errc{} && unit != units.end() && amount > 0 && amount < 1e9)
+    return amount * unit->second;
+  throw UsageError(fmt::format("--budget takes a time such as 90s, 5m or 1h, not '{}'", text));
+}
+
+Filter parse_selection(const Flags& flags, bool tunes) {
+  Filter chosen;
+  for (const std::string& name : flags.list("template")) {
+    for (const Template* each : templates_named(name)) index_in(chosen.templates, each);
+  }
+  for (const Template* each : all_templates()) {
+    if (flags.has(each->name)) index_in(chosen.templates, each);
+  }
+  for (const std::string& name : flags.list("dtype")) {
+    index_in(chosen.dtypes, parse_dtype(name));
+    if (tunes && !is_tunable(parse_dtype(name))) {
+      throw UsageError(
+          fmt::format("{} cannot be tuned; floats and integers of 32 or 64 bits can", name));
+    }
+  }
+  for (const DType dtype : tunable_dtypes) {
+    if (flags.has(name_of(dtype))) index_in(chosen.dtypes, dtype);
+  }
+  for (const std::string& name : flags.list("precision"))
+    index_in(chosen.precisions, parse_precision(name));
+  chosen.by_columns = flags.chooses("layout", "row", "column");
+  return chosen;
+}
+
+/// Nothing if the template has another number of sizes.
+std::optional<Sizes> parse_shape(const std::string& text, const Template& tmpl) {
+  const Texts parts = support::split(support::lower_case(text), 'x');
+  Sizes sizes;
+  for (size_t at = 0; at < parts.size(); ++at) {
+    const auto value = support::parse_integer(parts[at]);
+    if (!value || *value < 1)
+      throw UsageError(
+          fmt::format("--shape takes positive sizes such as 1024x64x512, not '{}'", text));
+    if (at < tmpl.sizes.size()) sizes[tmpl.sizes[at]] = *value;
+  }
+  if (parts.size() != tmpl.sizes.size() &&
+      !(parts.size() + 1 == tmpl.sizes.size() && tmpl.sizes.back() == "batch"))
+    return std::nullopt;
+  if (volume(sizes) > profile::max_size)
+    throw UsageError(fmt::format("shape {} is too large", text));
+  for (const std::string& name : tmpl.sizes) {
+    if (name == "batch" || sizes[name] > 1) continue;
+    throw UsageError(
+        fmt::format("{} does not run shape {}: with {} = 1, a template of fewer sizes does",
+                    tmpl.name, text, name));
+  }
+  return sizes;
+}
+
+/// NumPy writes one shape with commas, but here they part several.
+void say_if_commas_make_vectors(const Texts& given) {
+  for (const std::string& text : given) {
+    const Texts parts = support::split(text, ',');
+    const auto is_length = [](const std::string& part) {
+      return support::parse_integer(part).has_value();
+    };
+    if (parts.size() < 2 || parts.size() > 4 || !std::ranges::all_of(parts, is_length)) continue;
+    say(fmt::format("--shape {} names {} vectors. For one shape of these sizes, write {}.", text,
+                    parts.size(), fmt::join(parts, "x")));
+  }
+}
+
+std::vector<Task> parse_tasks(const Filter& chosen, const Texts& shapes) {
+  const bool named = !chosen.templates.empty();
+  Texts unused = shapes;
+  std::vector<Task> tasks;
+  for (const DType dtype : chosen.dtypes.empty() ? std::vector{float32} : chosen.dtypes) {
+    for (const Template* tmpl : named ? chosen.templates : all_templates()) {
+      Task task{chosen.row_major(*tmpl), dtype, {}, shapes.empty()};
+      for (const std::string& text : shapes) {
+        const std::optional<Sizes> sizes = parse_shape(text, *tmpl);
+        if (!sizes) continue;
+        index_in(task.shapes, chosen.row_major(*tmpl, *sizes));
+        std::erase(unused, text);
+      }
+      if (task.is_broad || !task.shapes.empty()) {
+        tasks.push_back(std::move(task));
+      } else if (named) {
+        throw UsageError(fmt::format("no --shape fits {}, whose sizes are {}", tmpl->name,
+                                     fmt::join(tmpl->sizes, ", ")));
+      }
+    }
+  }
+  if (!unused.empty())
+    throw UsageError(fmt::format("shape {} fits none of the templates", unused.front()));
+  return tasks;
+}
+
+/// Each float32 product once for each precision that was named. Other tasks have none.
+std::vector<Task> with_precisions(const std::vector<Task>& tasks,
+                                  const std::vector<Precision>& named) {
+  const std::vector usual{Precision::ieee};
+  if (named.empty() || named == usual) return tasks;
+  if (std::none_of(tasks.begin(), tasks.end(),
+                   [](const Task& task) { return task.has_precision(); }))
+    throw UsageError("--precision applies only to float32 products, and none is asked for");
+  std::vector<Task> all;
+  for (const Task& task : tasks) {
+    for (const Precision precision : task.has_precision() ? named : usual) {
+      all.push_back(task);
+      all.back().precision = precision;
+    }
+  }
+  return all;
+}
+
+void parse_files(const Flags& flags, Options& options) {
+  if (flags.has("output") && flags.has("json"))
+    throw UsageError("--json is another name for --output; give one");
+  const auto file = [&](const char* name) {
+    if (flags.has(name) && flags.text(name).empty())
+      throw UsageError(fmt::format("--{} takes a file's name, not ''", name));
+    return flags.text(name);
+  };
+  options.file = file(flags.has("json") ? "json" : "output");
+  options.report = file("report");
+  options.t4 = file("t4");
+  options.workloads = flags.repeated("workload");
+  if (flags.has("workload") && flags.has("shape"))
+    throw UsageError("give the shapes either with --shape or in a --workload");
+}
+
+void parse_command(const Flags& flags, Options& options) {
+  const Texts words = flags.repeated("words");
+  if (words.empty()) return;
+  const std::map<std::string, Command> commands{
+      {"devices", Command::devices}, {"show", Command::show},   {"check", Command::check},
+      {"explain", Command::explain}, {"merge", Command::merge}, {"worker", Command::worker}};
+  const auto found = commands.find(words[0]);
+  if (found == commands.end()) {
+    throw UsageError(fmt::format(
+        "unknown command '{}'; there are devices, show, check, explain and merge", words[0]));
+  }
+  options.command = found->second;
+  if (flags.has("report") || flags.has("t4"))
+    throw UsageError(fmt::format("--report and --t4 belong to a tuning, not to {}", words[0]));
+  if (options.command == Command::merge) {
+    options.inputs.assign(words.begin() + 1, words.end());
+    if (options.inputs.empty() || options.file.empty())
+      throw UsageError("merge takes the files to join, and an --output");
+    return;
+  }
+  if (options.command == Command::check && words.size() == 1 && options.file.empty()) return;
+  const bool takes_file = options.command == Command::show || options.command == Command::check;
+  if (words.size() != (takes_file ? 2 : 1))
+    throw UsageError(fmt::format("{} takes {}", words[0], takes_file ? "one file" : "no file"));
+  if (takes_file) options.file = words[1];
+  if (options.command == Command::explain && !flags.has("shape") && !flags.has("workload"))
+    throw UsageError("explain needs a --shape or a --workload");
+}
+
+}  // namespace
+
+const Template* Filter::row_major(const Template& tmpl) const {
+  return by_columns ? &kernels::find_template(tmpl.column_major_twin) : &tmpl;
+}
+
+Sizes Filter::row_major(const Template& tmpl, Sizes sizes) const {
+  if (by_columns && tmpl.sizes.size() > 1) std::swap(sizes.m, sizes.n);
+  return sizes;
+}
+
+Options parse_options(const Texts& arguments) {
+  const Flags flags(arguments);
+  Options options;
+  if (flags.has("help")) {
+    options.command = Command::help;
+    return options;
+  }
+  parse_files(flags, options);
+  parse_command(flags, options);
+  options.device = flags.text("device");
+  if (flags.has("budget")) options.budget = parse_budget(flags.text("budget"));
+  options.jobs = flags.integer("jobs", 1, 256);
+  options.seed = flags.integer("seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
+  options.prints_json = flags.chooses("format", "text", "json");
+  options.is_fresh = flags.has("fresh");
+  options.uses_mpi = !flags.has("no-mpi");
+  say_if_commas_make_vectors(flags.repeated("shape"));
+  options.checks_all = flags.has("all");
+  if (options.checks_all && (options.command != Command::check || !options.file.empty()))
+    throw UsageError("--all belongs to check with no file");
+  try {
+    const Filter& chosen = options.selection =
+        parse_selection(flags, options.command == Command::tune);
+    if (options.workloads.empty())
+      options.tasks = with_precisions(parse_tasks(chosen, flags.list("shape")), chosen.precisions);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return options;
+}
+
+std::string purpose_of(const Options& options) {
+  const Filter& chosen = options.selection;
+  std::string text = fmt::format("{}\n{}\n{} {} {} {}\n{}", options.file,
+                                 fmt::join(options.workloads, "\n"), options.budget, options.seed,
+                                 options.is_fresh, chosen.by_columns, describe(options.tasks));
+  for (const Template* tmpl : chosen.templates) text += tmpl->name;
+  for (const DType dtype : chosen.dtypes) text += name_of(dtype);
+  for (const Precision precision : chosen.precisions) text += name_of(precision);
+  return text;
+}
+
+std::string help_text() {
+  std::ostringstream text;
+  text << usage << '\n' << visible_options();
+  Texts names;
+  for (const Template& each : kernels::registry()) names.push_back(each.name);
+  text << fmt::format(
+      "\nTemplates:\n  {}\nEach template and dtype is also a flag, as in --gemm_nn --float32.\n",
+      fmt::join(names, " "));
+  return text.str();
+}
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,72 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tilewright/device.hpp>
+#include <tilewright/error.hpp>
+
+#include "tuner/search/task.hpp"
+
+namespace tilewright::tuner {
+
+/// The command line is wrong.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+enum class Command { tune, devices, show, check, explain, merge, help, worker };
+
+/// What the flags pick. A list is empty if its flag was not given.
+struct Filter {
+  /// In the terms that the user gives templates and shapes in.
+  std::vector<const Template*> templates;
+  std::vector<DType> dtypes;
+  std::vector<Precision> precisions;
+  bool by_columns = false;
+
+  /// From those terms to the profile's.
+  const Template* row_major(const Template& tmpl) const;
+  Sizes row_major(const Template& tmpl, Sizes sizes) const;
+};
+
+struct Options {
+  Command command = Command::tune;
+  /// What `show` and `check` read, or what tuning and `merge` write.
+  std::string file;
+  /// What `merge` reads.
+  std::vector<std::string> inputs;
+  std::vector<std::string> workloads;
+  /// Where to write the HTML page and the T4 results; empty for nowhere.
+  std::string report;
+  std::string t4;
+  std::string device;
+  Filter selection;
+  /// In row-major terms, each with the shapes that were asked for, if any. None with a workload.
+  std::vector<Task> tasks;
+  double budget = 300;
+  std::optional<int> jobs;
+  uint64_t seed = 0;
+  bool prints_json = false;
+  /// Whether the profiles that look-up finds give no incumbents.
+  bool is_fresh = false;
+  bool uses_mpi = true;
+  /// Whether a check of the device takes in every dtype and vector width.
+  bool checks_all = false;
+
+  Device find_device() const {
+    return device.empty() ? default_device() : tilewright::find_device(device);
+  }
+};
+
+/// The arguments after the program's name. Throws UsageError.
+Options parse_options(const std::vector<std::string>& arguments);
+
+/// Equal for two command lines that ask for the same tuning, on whichever device.
+std::string purpose_of(const Options& options);
+
+std::string help_text();
+
+}  // namespace tilewright::tuner

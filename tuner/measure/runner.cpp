@@ -1,0 +1,207 @@
+#include "tuner/measure/runner.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <ctime>
+
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
+
+#include "runtime/execution.hpp"
+#include "tuner/measure/check/checks.hpp"
+#include "tuner/measure/clock.hpp"
+#include "tuner/workers/protocol.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+/// A candidate this much slower than the best needs no second look.
+constexpr double hopeless = 1.3;
+
+/// A shape that is quick to check, yet has several tiles and runs the same programs.
+Sizes shrink(const Template& tmpl, Sizes sizes) {
+  const int64_t cap = tmpl.sizes.size() == 1 ? 80'000 : tmpl.sizes.size() == 2 ? 400 : 208;
+  for (int64_t* size : {&sizes.m, &sizes.n, &sizes.k}) {
+    if (*size > cap) *size = cap + *size % 16;
+  }
+  sizes.batch = std::min<int64_t>(sizes.batch, 2);
+  return sizes;
+}
+
+struct WrongResult : Error {
+  using Error::Error;
+};
+
+}  // namespace
+
+Runner::Runner(const Device& device)
+    : context_(device, {.profiling = device.is_gpu()}), is_cpu_(!device.is_gpu()) {}
+
+std::vector<Event> Runner::launch(const Candidate&, const Statement& statement) {
+  return enqueue(statement).events;
+}
+
+bool Runner::uses_wall_clock() {
+  if (!is_cpu_ && !gpu_clock_) gpu_clock_.emplace(context_);
+  return is_cpu_ || !gpu_clock_->works();
+}
+
+double Runner::time(const Candidate& candidate, const Statement& statement, int64_t calls) {
+  const bool by_wall_clock = uses_wall_clock();
+  std::vector<std::vector<Event>> launched;
+  launched.reserve(calls);
+  const double start = now();
+  for (int64_t call = 0; call < calls; ++call) {
+    if (!by_wall_clock) gpu_clock_->evict_for(bytes_moved_);
+    launched.push_back(launch(candidate, statement));
+  }
+  context_.synchronize();
+  if (by_wall_clock) return (now() - start) * 1e6 / static_cast<double>(calls);
+
+  double least = INFINITY;
+  for (const std::vector<Event>& events : launched)
+    least = std::min(least, gpu_clock_->microseconds(events));
+  return least;
+}
+
+int64_t Runner::calls_for(double microseconds) {
+  const double long_enough = uses_wall_clock() ? 3000 : 500;
+  return std::clamp<int64_t>(std::llround(long_enough / std::max(microseconds, 1.0)), 1,
+                             uses_wall_clock() ? 64 : 4);
+}
+
+void Runner::select(const Template& tmpl, const Candidate& candidate) {
+  if (selected_ == std::pair(&tmpl, candidate)) return;
+  context_.queue().set_override(tmpl.name, operands_->dtype(), candidate);
+  selected_ = {&tmpl, candidate};
+}
+
+void Runner::verify(const Template& tmpl, const Candidate& candidate, const Sizes& sizes) {
+  select(tmpl, candidate);
+  const auto run = [&](const Statement& statement) { launch(candidate, statement); };
+  std::string fault = operands_->verify(tmpl, sizes, run);
+  if (fault.empty()) fault = long_sums_->verify(tmpl, sizes, run);
+  if (!fault.empty()) throw WrongResult(fault);
+}
+
+void Runner::verify_small(const Template& tmpl, const Candidate& candidate, const Sizes& sizes) {
+  const std::string key = fmt::format(
+      "{} {} {}", tmpl.name, alignment_class(sizes, operands_->dtype()), to_string(candidate));
+  if (verified_.contains(key)) return;
+  verify(tmpl, candidate, shrink(tmpl, sizes));
+  verified_.insert(key);
+}
+
+double Runner::screen(const Template& tmpl, const Candidate& candidate, const Statement& statement,
+                      double to_beat) {
+  select(tmpl, candidate);
+  runtime::compile(statement);
+  const double first = time(candidate, statement, 1);
+  const int64_t calls = calls_for(first);
+  if (calls > 1) return time(candidate, statement, calls);
+  return to_beat > 0 && first > hopeless * to_beat ? first
+                                                   : std::min(first, time(candidate, statement, 1));
+}
+
+void Runner::run_rounds(const Template& tmpl, const std::vector<Candidate>& candidates,
+                        const Statement& statement, Rounds& rounds) {
+  for (int round = 0; round < (uses_wall_clock() ? 5 : 3); ++round) {
+    for (size_t at = 0; at < candidates.size(); ++at) {
+      if (!rounds.contends(at)) continue;
+      select(tmpl, candidates[at]);
+      runtime::compile(statement);
+      const int64_t calls = calls_for(rounds.first_time(at));
+      const std::clock_t before = std::clock();
+      const double microseconds = time(candidates[at], statement, calls);
+      const double on_cores = static_cast<double>(std::clock() - before) * 1e6 / CLOCKS_PER_SEC;
+      rounds.add(at, microseconds, is_cpu_ ? on_cores / static_cast<double>(calls) : 0);
+    }
+  }
+}
+
+void Runner::compare(const Template& tmpl, const Request& request, size_t shape, Reply& reply) {
+  const std::vector<Candidate>& candidates = request.candidates;
+  const Sizes& sizes = request.shapes[shape];
+  for (const Candidate& candidate : candidates) verify_small(tmpl, candidate, sizes);
+  const Statement statement = operands_->statement(tmpl, sizes);
+  bytes_moved_ = bytes_moved(request.task(), sizes);
+  std::vector<double> times;
+  times.reserve(candidates.size());
+  for (const Candidate& candidate : candidates)
+    times.push_back(screen(tmpl, candidate, statement, request.to_beat.at(shape)));
+
+  if (request.action != Action::screen) {
+    Rounds rounds(times);
+    run_rounds(tmpl, candidates, statement, rounds);
+    // The disturbance may have passed, and more rounds are harder to win by luck.
+    if (rounds.is_disturbed() && request.action == Action::compare)
+      run_rounds(tmpl, candidates, statement, rounds);
+    times = rounds.times();
+    reply.was_disturbed = reply.was_disturbed || rounds.is_disturbed();
+  }
+  reply.microseconds.insert(reply.microseconds.end(), times.begin(), times.end());
+  if (!lacks_timer_) lacks_timer_ = is_cpu_ ? !cpu_events_tell_time(context_) : uses_wall_clock();
+  reply.lacks_timer = *lacks_timer_;
+}
+
+Reply Runner::handle(const Request& request) {
+  Reply reply;
+  try {
+    if (request.action == Action::check) return device_check::run_check(context_.device(), request);
+    const Template& tmpl = kernels::find_template(request.template_name);
+    if (!operands_ || operands_->dtype() != request.dtype ||
+        operands_->precision() != request.precision) {
+      operands_.emplace(context_, request.dtype, request.precision);
+      long_sums_.emplace(context_, request.dtype);
+      context_.queue().set_precision(request.precision);
+      selected_.reset();
+      verified_.clear();
+    }
+    for (size_t at = 0; at < request.shapes.size(); ++at) {
+      const Sizes& sizes = request.shapes[at];
+      const Candidate& first = request.candidates.front();
+      if (request.action == Action::verify) {
+        verify(tmpl, first, sizes);
+      } else if (request.action != Action::build) {
+        compare(tmpl, request, at, reply);
+      } else if (is_cpu_) {
+        verify_small(tmpl, first, sizes);  // PoCL does most of its compiling at the first launch.
+      } else {
+        select(tmpl, first);
+        runtime::compile(operands_->statement(tmpl, shrink(tmpl, sizes)));
+      }
+    }
+  } catch (const WrongResult& error) {
+    reply = {error.what(), FailureKind::correctness};
+  } catch (const std::exception& error) {
+    reply = {error.what(),
+             request.action == Action::build ? FailureKind::compile : FailureKind::runtime};
+  }
+  return reply;
+}
+
+int serve(const std::function<std::unique_ptr<Runner>()>& make_runner) {
+  // A worker stuck in a kernel would never notice that its socket has closed.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A linker that held the socket open would hide this process's crash.
+  if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0)
+    throw Error("only tune itself can start a worker");
+  std::unique_ptr<Runner> runner;
+  Reply handshake;
+  try {
+    runner = make_runner();
+  } catch (const std::exception& error) {
+    handshake = {error.what()};
+  }
+  if (!send_line(worker_socket, encode(handshake)) || !runner) return 1;
+  while (const auto line = receive_line(worker_socket)) {
+    if (!send_line(worker_socket, encode(runner->handle(decode_request(*line))))) break;
+  }
+  return 0;
+}
+
+}  // namespace tilewright::tuner

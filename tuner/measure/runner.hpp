@@ -1,0 +1,64 @@
+// What a worker does on the device: compile, verify and time.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "tuner/measure/gpu_clock.hpp"
+#include "tuner/measure/long_sums.hpp"
+#include "tuner/measure/operands.hpp"
+#include "tuner/measure/request.hpp"
+#include "tuner/measure/rounds.hpp"
+
+namespace tilewright::tuner {
+
+class Runner {
+ public:
+  explicit Runner(const Device& device);
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+
+  Reply handle(const Request& request);
+
+ protected:
+  // The two ways in which a candidate reaches the device. Tests plant faults in them.
+  virtual std::vector<Event> launch(const Candidate& candidate, const Statement& statement);
+  /// The time that a call takes when many run in a row, from `calls` of them, in microseconds.
+  virtual double time(const Candidate& candidate, const Statement& statement, int64_t calls);
+
+ private:
+  void select(const Template& tmpl, const Candidate& candidate);
+  void verify(const Template& tmpl, const Candidate& candidate, const Sizes& sizes);
+  void verify_small(const Template& tmpl, const Candidate& candidate, const Sizes& sizes);
+  double screen(const Template& tmpl, const Candidate& candidate, const Statement& statement,
+                double to_beat);
+  void run_rounds(const Template& tmpl, const std::vector<Candidate>& candidates,
+                  const Statement& statement, Rounds& rounds);
+  /// Adds the candidates' times on one of the request's shapes to the reply.
+  void compare(const Template& tmpl, const Request& request, size_t shape, Reply& reply);
+  bool uses_wall_clock();
+  int64_t calls_for(double microseconds);
+
+  Context context_;
+  bool is_cpu_;
+  /// Only a worker that times needs one.
+  std::optional<GpuClock> gpu_clock_;
+  std::optional<bool> lacks_timer_;
+  /// By a call on the shape that is being timed.
+  double bytes_moved_ = 0;
+  std::optional<Operands> operands_;
+  std::optional<LongSums> long_sums_;
+  std::optional<std::pair<const Template*, Candidate>> selected_;
+  /// Which candidates have passed on which classes of shape.
+  std::set<std::string> verified_;
+};
+
+/// A worker's life: tells the tuner whether `make_runner` succeeded, and answers requests until the
+/// tuner is gone. Returns the exit code.
+int serve(const std::function<std::unique_ptr<Runner>()>& make_runner);
+
+}  // namespace tilewright::tuner

@@ -1,0 +1,61 @@
+// A worker process, seen from the tuner. Drivers compile one program at a time in a process, and
+// some crash or hang on a bad kernel.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/measure/request.hpp"
+
+namespace tilewright::tuner {
+
+struct WorkerCommand {
+  /// A program that calls `serve`, and its arguments.
+  std::vector<std::string> arguments;
+  /// NAME=value, ahead of the tuner's own environment.
+  std::vector<std::string> environment{};
+  /// A worker that takes this many seconds longer than its work should is taken to hang.
+  double grace_seconds = 30;
+};
+
+/// Starts at the first request, and again after any failure. The process first says whether it has
+/// reached the device, so that no candidate is blamed if it has not.
+class Worker {
+ public:
+  explicit Worker(WorkerCommand command) : command_(std::move(command)) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { stop(); }
+
+  void start();
+  void send(const Request& request, double seconds_allowed);
+  /// Stops the process if it has a request.
+  void cancel();
+  bool is_busy() const { return !request_.empty(); }
+  /// What to poll for the reply.
+  int socket() const { return socket_; }
+  double deadline() const { return deadline_; }
+  /// Call when the socket is readable, or else when the deadline has passed. Nothing if the reply
+  /// is still to come. Throws Error if the process cannot start.
+  std::optional<Reply> collect(bool readable);
+
+ private:
+  void forward();
+  void collect_handshake(bool readable);
+  /// Returns the process's wait status.
+  int stop();
+
+  WorkerCommand command_;
+  pid_t process_ = -1;
+  int socket_ = -1;
+  double deadline_ = 0;
+  bool is_ready_ = false;
+  int failed_starts_ = 0;
+  std::string request_;
+  double seconds_allowed_ = 0;
+};
+
+}  // namespace tilewright::tuner
