@@ -32,6 +32,10 @@ class Statement {
 /// Each `enqueue` of it reads the operands afresh.
 [[nodiscard]] Statement assign(const Array& target, Operand value);
 
+/// The same for several targets, as one statement, which reads all its operands before it writes
+/// any. Throws ValueError unless there is one value for each target, and at least one.
+[[nodiscard]] Statement assign(const std::vector<Array>& targets, std::vector<Array> values);
+
 struct EnqueueOptions {
   /// By default, the context's first queue.
   std::optional<Queue> queue{};

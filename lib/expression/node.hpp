@@ -90,6 +90,14 @@ inline View held_still(View view, const Shape& shape) {
   return {std::move(view.node), {shape, Strides::filled(shape.size(), 0), view.layout.offset}};
 }
 
+/// The last two axes swapped, if there are two.
+inline View transposed(View view) {
+  for (Dims* dims : {&view.layout.shape, &view.layout.strides}) {
+    if (dims->size() > 1) std::swap(dims->back(), (*dims)[dims->size() - 2]);
+  }
+  return view;
+}
+
 /// A view of all of a new node. Moves from the operands.
 View make_node(const Context& context, const Operation& operation, std::span<View> operands = {});
 

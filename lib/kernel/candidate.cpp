@@ -9,31 +9,39 @@
 
 namespace tilewright::kernels {
 
-Problem plain_problem(const Sizes& sizes, DType dtype, Precision precision) {
-  return {sizes, dtype, std::max<int64_t>(size_of(dtype), 4),
-          dtype == float32 ? precision : Precision::ieee};
-}
-
-Candidate complete(const Template& owner, Candidate candidate) {
-  if (candidate.variant.empty()) candidate.variant = owner.variants.front().name;
+Candidate complete(const Template& tmpl, Candidate candidate) {
+  if (candidate.variant.empty()) candidate.variant = tmpl.variants.front().name;
   std::vector<std::string_view> names;
-  for (const Parameter& parameter : owner.variant(candidate.variant).parameters) {
+  for (const Parameter& parameter : tmpl.variant(candidate.variant).parameters) {
     candidate.parameters.emplace(parameter.name, parameter.default_value);
     names.push_back(parameter.name);
   }
   for (const auto& [name, value] : candidate.parameters) {
     if (std::find(names.begin(), names.end(), name) != names.end()) continue;
     throw ValueError(fmt::format("variant '{}' of {} has no parameter '{}'; it has {}",
-                                 candidate.variant, owner.name, name, fmt::join(names, ", ")));
+                                 candidate.variant, tmpl.name, name, fmt::join(names, ", ")));
   }
   return candidate;
 }
 
-std::optional<std::string> find_fault_in_parameters(const Template& owner,
+Candidate from_positional(const Template& tmpl, const std::vector<int64_t>& values) {
+  if (tmpl.from_positional) return tmpl.from_positional(values);
+  const Variant& first = tmpl.variants.front();
+  if (values.size() != first.parameters.size()) {
+    throw ValueError(fmt::format("expected {} positional parameters, not {}",
+                                 first.parameters.size(), values.size()));
+  }
+  Candidate candidate{first.name, {}};
+  for (size_t at = 0; at < values.size(); ++at)
+    candidate.parameters[first.parameters[at].name] = values[at];
+  return candidate;
+}
+
+std::optional<std::string> find_fault_in_parameters(const Template& tmpl,
                                                     const Candidate& candidate,
                                                     const DeviceInfo& device,
                                                     const Problem& problem) {
-  const Variant& variant = owner.variant(candidate.variant);
+  const Variant& variant = tmpl.variant(candidate.variant);
   const Setting setting{candidate.parameters, device, problem};
   for (const Parameter& parameter : variant.parameters) {
     const int64_t value = setting[parameter.name];
@@ -56,10 +64,10 @@ std::optional<std::string> find_unmet_requirement(const Variant& variant, const 
   return std::nullopt;
 }
 
-std::optional<std::string> find_fault(const Template& owner, const Candidate& candidate,
+std::optional<std::string> find_fault(const Template& tmpl, const Candidate& candidate,
                                       const DeviceInfo& device, const Problem& problem) {
-  if (auto fault = find_fault_in_parameters(owner, candidate, device, problem)) return fault;
-  const Variant& variant = owner.variant(candidate.variant);
+  if (auto fault = find_fault_in_parameters(tmpl, candidate, device, problem)) return fault;
+  const Variant& variant = tmpl.variant(candidate.variant);
   if (auto fault = find_unmet_requirement(variant, device, problem)) return fault;
   const Footprint footprint = variant.footprint({candidate.parameters, device, problem});
   if (footprint.group_size > device.max_group_size) {
@@ -74,27 +82,28 @@ std::optional<std::string> find_fault(const Template& owner, const Candidate& ca
   return std::nullopt;
 }
 
-Schedule schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+Schedule schedule(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
                   const Problem& problem) {
-  return owner.variant(candidate.variant).schedule({candidate.parameters, device, problem});
+  return tmpl.variant(candidate.variant).schedule({candidate.parameters, device, problem});
 }
 
 bool suits(const Variant& variant, const DeviceInfo& device) {
   return variant.for_cpu == core::favors_long_loops(device);
 }
 
-std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
+std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
                                const Problem& problem) {
   std::vector<Candidate> candidates;
   for (const bool suited : {true, false}) {
     // Later variants are the more specialized, and the faster where they can run.
-    for (size_t at = owner.variants.size(); at-- > 0;) {
-      const Variant& variant = owner.variants[at];
+    for (size_t at = tmpl.variants.size(); at-- > 0;) {
+      const Variant& variant = tmpl.variants[at];
       if (suits(variant, device) != suited) continue;
       if (find_unmet_requirement(variant, device, problem)) continue;
-      for (Parameters& parameters : variant.untuned(device, problem)) {
-        Candidate candidate = complete(owner, {variant.name, std::move(parameters)});
-        if (!find_fault(owner, candidate, device, problem))
+      for (Parameters& parameters :
+           variant.untuned ? variant.untuned(device, problem) : std::vector<Parameters>(1)) {
+        Candidate candidate = complete(tmpl, {variant.name, std::move(parameters)});
+        if (!find_fault(tmpl, candidate, device, problem))
           candidates.push_back(std::move(candidate));
       }
     }

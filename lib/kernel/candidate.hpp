@@ -9,14 +9,14 @@
 
 namespace tilewright::kernels {
 
-/// A problem whose partial results have the size that sums of this dtype do.
-Problem plain_problem(const Sizes& sizes, DType dtype, Precision precision = Precision::ieee);
-
 /// Fills in defaults. Throws ValueError for an unknown variant or parameter.
-Candidate complete(const Template& owner, Candidate candidate);
+Candidate complete(const Template& tmpl, Candidate candidate);
+
+/// The candidate that ISAAC's positional parameters stand for. Throws ValueError.
+Candidate from_positional(const Template& tmpl, const std::vector<int64_t>& values);
 
 /// Why a complete candidate's parameters do not go together; nothing if they do.
-std::optional<std::string> find_fault_in_parameters(const Template& owner,
+std::optional<std::string> find_fault_in_parameters(const Template& tmpl,
                                                     const Candidate& candidate,
                                                     const DeviceInfo& device,
                                                     const Problem& problem);
@@ -26,18 +26,18 @@ std::optional<std::string> find_unmet_requirement(const Variant& variant, const 
                                                   const Problem& problem);
 
 /// Why a complete candidate cannot run on this device; nothing if it can. Sizes play no part.
-std::optional<std::string> find_fault(const Template& owner, const Candidate& candidate,
+std::optional<std::string> find_fault(const Template& tmpl, const Candidate& candidate,
                                       const DeviceInfo& device, const Problem& problem);
 
 /// The candidate must be valid.
-Schedule schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+Schedule schedule(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
                   const Problem& problem);
 
 /// Whether the variant was made for this kind of device. The others are a last resort.
 bool suits(const Variant& variant, const DeviceInfo& device);
 
-/// Valid candidates for a device that has no profile, best first.
-std::vector<Candidate> untuned(const Template& owner, const DeviceInfo& device,
+/// Valid candidates for a device that has no profile, best first. The reference is not among them.
+std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
                                const Problem& problem);
 
 }  // namespace tilewright::kernels

@@ -2,47 +2,66 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include <tilewright/array.hpp>
-
-#include "core/sizes.hpp"
+#include "expression/node.hpp"
+#include "kernel/problem.hpp"
 #include "support/random.hpp"
 
 namespace tilewright::kernels {
 
-/// A typical use of a template, with two row-major operands.
-struct Exercise {
-  /// The names of the sizes along the axes of each operand and of the result, such as "MK".
-  std::string a;
-  std::string b;
-  std::string result;
+using expression::View;
 
-  /// An expression that the planner gives to this template alone.
-  std::function<Array(const Array& a, const Array& b)> express;
+/// The shape of each of some row-major arrays.
+using Shapes = std::function<std::vector<Shape>(const Sizes&)>;
 
-  /// A size to tune for. Consecutive `index` values cycle through the kinds of shape.
-  /// `scale` is 1 for a large GPU, and less for slower devices.
-  std::function<core::Sizes(Random& random, size_t index, double scale)> draw;
-  /// Whether the result is the running sum of `a`, rather than a product of the operands.
-  bool accumulates = false;
-};
+/// Arrays whose axes are these sizes. The size `batch`, if there is one, is an axis before all
+/// others, unless it is 1.
+Shapes with_axes(std::vector<std::vector<std::string>> arrays, std::string batch = "");
 
-/// The shape that "MK" stands for. A batch of several comes first.
-Shape shape_of(std::string_view axes, const core::Sizes& sizes);
-
-/// Row-major operands and a result, on the host.
+/// The elements of an exercise's arrays, on the host.
 struct Outcome {
-  std::span<const double> a;
-  std::span<const double> b;
-  std::span<const double> result;
+  std::vector<std::span<const double>> inputs;
+  std::vector<std::span<const double>> outputs;
 };
 
-/// Whether the result is the running sum, or the product summed over the axes that it lacks, within
-/// the rounding error of `dtype` and `precision`. Projects on random vectors, and so takes time in
-/// proportion to the arrays' sizes.
-bool is_right(const Exercise& exercise, const core::Sizes& sizes, DType dtype,
-              const Outcome& outcome, Precision precision = Precision::ieee);
+/// Random terms cannot show that a long sum stays accurate, since their rounding errors cancel.
+/// Equal terms all round the same way, and their true sum is known without adding them.
+struct LongSum {
+  /// The size along which terms are added.
+  std::string size;
+  /// The first output's element number `at`, if every input element is `element`.
+  std::function<double(const Sizes&, double element, int64_t at)> expected;
+};
+
+/// The distance from 1 to the next number; 0 for an integer dtype.
+double epsilon_of(DType dtype);
+
+/// A typical use of a template. Its arrays have the problem's dtype, and its inputs hold random
+/// numbers from -1 to 1, or small integers.
+struct Exercise {
+  Shapes inputs;
+  Shapes outputs;
+  /// The outputs, as expressions that the planner makes one step of, with this template.
+  std::function<std::vector<View>(std::span<const View> inputs)> express;
+
+  /// Sizes to tune for. Consecutive `index` values cycle through the kinds of shape.
+  /// `scale` is 1 for a large GPU, and less for slower devices.
+  std::function<Sizes(Random& random, size_t index, double scale)> draw;
+  /// With no size much above this, the reference is quick, and a variant still has several tiles.
+  int64_t small_size = 400;
+
+  /// How far an element of an output may be from the reference's.
+  std::function<double(const Problem&)> tolerance = [](const Problem& problem) {
+    return 4 * epsilon_of(problem.dtype);
+  };
+  /// Optional: whether an outcome is right, found on the host, in float64, and in time in
+  /// proportion to the arrays' sizes. It serves where the reference would take too long.
+  std::function<bool(const Problem&, const Outcome&)> check{};
+  std::optional<LongSum> long_sum{};
+};
 
 }  // namespace tilewright::kernels

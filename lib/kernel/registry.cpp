@@ -1,75 +1,80 @@
+#include "kernel/registry.hpp"
+
 #include <algorithm>
 
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
-#include "kernel/render.hpp"
 #include "support/text.hpp"
-#include "templates/elementwise/elementwise.hpp"
-#include "templates/gemm/gemm.hpp"
-#include "templates/reduce/reduce.hpp"
-#include "templates/scan/scan.hpp"
 
 namespace tilewright::kernels {
 namespace {
 
-template <class Named>
-const Named& find(const std::vector<Named>& list, std::string_view name, std::string_view what) {
-  for (const Named& each : list) {
-    if (each.name == name) return each;
+/// Without comments and spacing, which do not change a kernel.
+std::string bare_code(const Variant& variant) {
+  std::string code;
+  for (const std::string& line : support::split(variant.source, '\n')) {
+    for (const char c : std::string_view(line).substr(0, line.find("//"))) {
+      if (c != ' ' && c != '\\') code += c;
+    }
   }
-  std::vector<std::string_view> names;
-  names.reserve(list.size());
-  for (const Named& each : list) names.push_back(each.name);
-  throw ValueError(
-      fmt::format("unknown {} '{}'; choose from {}", what, name, fmt::join(names, ", ")));
+  return code;
 }
 
-std::vector<Template> declare_all() {
-  std::vector<Template> all{
-      elementwise_1d(), elementwise_2d(), reduce_1d(), reduce_2d_rows(), reduce_2d_cols(),
-      gemm("nn"),       gemm("nt"),       gemm("tn"),  gemm("tt"),       scan_1d(),
+void check(const Template& declared) {
+  const auto require = [&](bool is_there, std::string_view part) {
+    if (!is_there) throw ValueError(fmt::format("template '{}' lacks {}", declared.name, part));
   };
-  for (Template& each : all) {
-    each.fingerprint = kernel_fingerprint(each.variants);
-    for (Variant& variant : each.variants) variant.fingerprint = kernel_fingerprint({&variant, 1});
-  }
-  return all;
+  const auto is_whole = [](const Variant& variant) {
+    return !variant.name.empty() && !variant.source.empty() && variant.footprint &&
+           variant.schedule;
+  };
+  const Exercise& exercise = declared.exercise;
+  require(!declared.name.empty(), "a name");
+  require(!declared.variants.empty(), "a variant");
+  require(std::ranges::all_of(declared.variants, is_whole),
+          "the name, source, footprint or schedule of a variant");
+  require(is_whole(declared.reference), "a reference");
+  require(exercise.inputs && exercise.outputs && exercise.express && exercise.draw,
+          "the inputs, outputs, expression or sizes of an exercise");
 }
 
 }  // namespace
 
-const std::vector<Template>& registry() {
-  // Never destroyed: a static object may compute while the process exits.
-  static const auto& all = *new std::vector<Template>(declare_all());
-  return all;
-}
-
-const Template& find_template(std::string_view name) { return find(registry(), name, "template"); }
-
-std::string Template::fingerprint_of(std::span<const Candidate> candidates) const {
-  std::string used;
-  for (const Variant& each : variants) {
-    const auto uses = [&](const Candidate& candidate) { return candidate.variant == each.name; };
-    if (std::any_of(candidates.begin(), candidates.end(), uses)) used += each.fingerprint;
+const Template& Registry::add(Template declared) {
+  check(declared);
+  if (find(declared.name) != nullptr)
+    throw ValueError(fmt::format("there is a template named '{}' already", declared.name));
+  if (declared.family.empty()) declared.family = declared.name;
+  std::string all_code;
+  for (Variant& variant : declared.variants) {
+    const std::string code = bare_code(variant);
+    variant.fingerprint = support::fingerprint(code);
+    all_code += code;
   }
-  return support::fingerprint(used);
+  declared.fingerprint = support::fingerprint(all_code);
+  return *templates_.emplace_back(std::make_shared<const Template>(std::move(declared)));
 }
 
-bool Template::has_changed_since(const std::string& recorded,
-                                 std::span<const Candidate> candidates) const {
-  return !recorded.empty() && recorded != fingerprint && recorded != fingerprint_of(candidates);
+const Template& Registry::at(std::string_view name) const {
+  if (const Template* found = find(name)) return *found;
+  std::vector<std::string_view> names;
+  names.reserve(templates_.size());
+  for (const auto& each : templates_) names.push_back(each->name);
+  throw ValueError(
+      fmt::format("unknown template '{}'; choose from {}", name, fmt::join(names, ", ")));
 }
 
-const Variant& Template::variant(std::string_view variant_name) const {
-  return find(variants, variant_name, "variant");
+const Template* Registry::find(std::string_view name) const {
+  const auto found = std::ranges::find(templates_, name, &Template::name);
+  return found == templates_.end() ? nullptr : found->get();
 }
 
-std::span<const Parameter> Template::parameters_of(std::string_view variant_name) const {
-  for (const Variant& each : variants) {
-    if (each.name == variant_name) return each.parameters;
-  }
-  return {};
+std::vector<const Template*> Registry::all() const {
+  std::vector<const Template*> list;
+  list.reserve(templates_.size());
+  for (const auto& each : templates_) list.push_back(each.get());
+  return list;
 }
 
 }  // namespace tilewright::kernels

@@ -17,15 +17,10 @@ struct Program {
   std::string functors{};
 };
 
-Problem problem_of(const planner::Step& step);
+Problem problem_of(const Template& tmpl, const planner::Step& step);
 
 /// The candidate must be valid.
-Program render(const planner::Step& step, const Candidate& candidate, const DeviceInfo& device);
-
-/// See Variant::probe.
-std::string probe_source(const Variant& variant);
-
-/// See Template::fingerprint.
-std::string kernel_fingerprint(std::span<const Variant> variants);
+Program render(const Template& tmpl, const planner::Step& step, const Candidate& candidate,
+               const DeviceInfo& device);
 
 }  // namespace tilewright::kernels

@@ -1,4 +1,5 @@
-// Templates, and the registry of them all.
+// How a template declares itself. The runtime, the tuner, the profile reader and the bindings work
+// from these declarations alone.
 #pragma once
 
 #include <span>
@@ -10,35 +11,68 @@
 
 namespace tilewright::kernels {
 
+struct SizeInfo {
+  std::string name;
+  /// Whether it counts problems that have nothing to do with each other. Such a size may be left
+  /// out where it is 1, and has no bearing on alignment.
+  bool is_batch = false;
+};
+
+/// How ISAAC, whose arrays are column-major, would name a template's work.
+struct ColumnMajorTwin {
+  /// Empty for the template itself.
+  std::string name{};
+  /// The sizes that trade places; none or two.
+  std::vector<std::string> swapped{};
+};
+
 struct Template {
   std::string name;
+  /// The name shared with its close relatives; else its own.
   std::string family;
-  /// Which of Sizes it uses.
-  std::vector<std::string> sizes;
+  std::vector<SizeInfo> sizes;
+  /// With no profile, later ones are tried first.
   std::vector<Variant> variants;
-  /// Names ISAAC's positional parameters. Throws ValueError if there are too few or too many.
-  std::function<Candidate(const std::vector<int64_t>&)> from_positional;
+  /// The plain definition: a simple kernel with no parameters, named "reference". Variants are
+  /// verified against it, and it runs where none of them can.
+  Variant reference;
   Exercise exercise;
-  /// The template that does this one's work on column-major arrays, with M and N swapped.
-  std::string column_major_twin;
-  /// Whether timing the exercise says anything of this problem. Profiles answer for no other.
-  std::function<bool(const Problem&)> is_tunable = [](const Problem&) { return true; };
-  /// Changes whenever the text of one of its kernels does. The registry fills it in.
+
+  /// Names ISAAC's positional parameters, and throws ValueError if there are too few or too many.
+  /// Without it, they are the first variant's parameters, in order.
+  std::function<Candidate(const std::vector<int64_t>&)> from_positional{};
+  ColumnMajorTwin column_major{};
+  /// For a template that is bound by arithmetic rather than by memory: how much of it a call does.
+  std::function<double(const Sizes&)> multiply_adds{};
+  /// Whether its float32 calls have a `Precision`.
+  bool has_precision = false;
+  /// Changes whenever the text of one of its variants does. The registry fills it in.
   std::string fingerprint{};
 
-  /// The same for the variants of these candidates alone, which is what a profile's entry records.
+  std::vector<std::string> size_names() const;
+  /// Every size, in the declared order; 1 for those left out. Throws ValueError for an unknown one.
+  Sizes all_sizes(const Sizes& given = {}) const;
+  /// What the exercise poses at these sizes.
+  Problem problem(const Sizes& given, DType dtype, Precision precision = Precision::ieee) const;
+
+  /// The fingerprint of these candidates' variants alone, which is what a profile's entry records.
   std::string fingerprint_of(std::span<const Candidate> candidates) const;
   /// Whether an entry with these candidates and this record was tuned on other kernels.
   bool has_changed_since(const std::string& recorded, std::span<const Candidate> candidates) const;
 
-  /// Throws ValueError.
+  /// One of `variants`, or the reference. Throws ValueError.
   const Variant& variant(std::string_view variant_name) const;
   /// None if there is no such variant.
   std::span<const Parameter> parameters_of(std::string_view variant_name) const;
 };
 
-const std::vector<Template>& registry();
-/// Throws ValueError.
-const Template& find_template(std::string_view name);
+/// Whether timing the template's exercise says anything of a problem. Profiles answer for no other.
+inline bool is_tunable(const Problem& problem) { return problem.traits.empty(); }
+
+/// A Template::reference, from a source that has the kernel `reference(KERNEL_PARAMETERS, ...)`.
+/// It runs as at least `items` work-items, and its further arguments are `arguments`, as `index_t`.
+/// Both are functions of the problem.
+Variant reference_variant(std::string source, std::function<int64_t(const Problem&)> items,
+                          std::function<std::vector<int64_t>(const Problem&)> arguments);
 
 }  // namespace tilewright::kernels

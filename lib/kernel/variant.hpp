@@ -1,5 +1,4 @@
-// How a template's variant declares itself. The tuner, the profile reader and the bindings work
-// from these declarations alone.
+// One algorithm for a template: its kernels, its parameters, and how it is launched.
 #pragma once
 
 #include <functional>
@@ -11,13 +10,12 @@
 
 #include "codegen/signature.hpp"
 #include "core/device_info.hpp"
-#include "core/sizes.hpp"
+#include "kernel/problem.hpp"
 
 namespace tilewright::kernels {
 
 using codegen::Argument;
 using core::DeviceInfo;
-using core::Sizes;
 
 /// The most workspace that a step may use.
 constexpr int64_t max_workspace_bytes = 64 << 20;
@@ -29,21 +27,6 @@ constexpr int64_t probe_items = 128;
 struct Parameter : ParameterInfo {
   /// If so, the kernel sees it as an upper-case macro. If not, changing it compiles nothing.
   bool compiled = true;
-};
-
-/// All that a variant may know of a step.
-struct Problem {
-  Sizes sizes;
-  /// The operands' dtype.
-  DType dtype = float32;
-  /// The size of one partial result.
-  int64_t value_bytes = 4;
-  /// Other than `ieee` only for a float32 product.
-  Precision precision = Precision::ieee;
-  /// For a scan: whether only each line's last result is wanted, and whether neighbours in memory
-  /// belong to different lines.
-  bool totals_only = false;
-  bool is_across = false;
 };
 
 /// A variant's parameters, on a device, for a problem.
@@ -83,33 +66,43 @@ struct Launch {
   friend bool operator==(const Launch&, const Launch&) = default;
 };
 
+/// Arguments of type `index_t`.
+inline std::vector<Argument> indices(const std::vector<int64_t>& values) {
+  std::vector<Argument> arguments;
+  arguments.reserve(values.size());
+  for (const int64_t value : values) arguments.push_back({Argument::index, value});
+  return arguments;
+}
+
 struct Schedule {
   std::vector<Launch> launches;
   int64_t workspace_bytes = 0;
   /// Amounts of work, such as rounds of groups and bytes moved, that the time should be roughly a
   /// sum of multiples of. A profile's selector fits the multiples. Always equally many.
-  std::vector<double> effort;
+  std::vector<double> effort{};
   /// Whether a launch other than the last writes to the target.
   bool writes_early = false;
 };
 
 struct Variant {
   std::string name;
-  /// The .cl file, relative to templates/.
-  std::string file;
+  /// OpenCL C, which follows the generated code (codegen/fused.hpp).
+  std::string source;
   bool for_cpu = false;
-  /// Must include "vector_width". Released defaults never change: profiles may rely on them.
-  std::vector<Parameter> parameters;
+  /// "vector_width", if it is among them, gives the lanes in a pack. Released defaults never
+  /// change: profiles may rely on them.
+  std::vector<Parameter> parameters{};
   /// Checked in order, after each parameter's range.
-  std::vector<Constraint> constraints;
-  std::function<Footprint(const Setting&)> footprint;
-  std::function<Schedule(const Setting&)> schedule;
+  std::vector<Constraint> constraints{};
+  std::function<Footprint(const Setting&)> footprint{};
+  std::function<Schedule(const Setting&)> schedule{};
   /// The parameters to use without a profile, where they differ from the defaults: best first, and
-  /// ending with some that any device can run. Invalid ones are passed over.
-  std::function<std::vector<Parameters>(const DeviceInfo&, const Problem&)> untuned;
+  /// ending with some that any device can run. Invalid ones are passed over. Without
+  /// this function, the defaults are used.
+  std::function<std::vector<Parameters>(const DeviceInfo&, const Problem&)> untuned{};
   /// What it needs of the device and the problem, whatever the parameters.
   std::vector<Constraint> requirements{};
-  /// For a variant that relies on more than OpenCL promises: a .cl file that tries that out.
+  /// For a variant that relies on more than OpenCL promises: a program that tries that out.
   /// Its kernel `probe` runs as one group of `probe_items`, each of which writes 1 if all is well.
   std::string probe{};
   /// Further macros for the kernel, which depend on the problem.

@@ -83,7 +83,9 @@ struct Step {
   DType dtype = float32;
   /// That which a product asked for.
   std::optional<Precision> precision;
-  core::Sizes sizes;
+  struct {
+    int64_t m = 1, n = 1, k = 1, batch = 1;
+  } sizes;
 
   PerIndex<Shape> extents;
   std::vector<Access> accesses;

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Profiles read_folder(const fs::path& folder) {
+Profiles read_folder(const fs::path& folder, const kernels::Registry& templates) {
   std::vector<fs::path> paths;
   std::error_code failed;
   for (fs::directory_iterator at(folder, failed), end; !failed && at != end; at.increment(failed)) {
@@ -30,7 +30,7 @@ Profiles read_folder(const fs::path& folder) {
   for (const fs::path& path : paths) {
     try {
       if (fs::is_regular_file(path, failed))
-        profiles.push_back(std::make_shared<Profile>(read_profile(path)));
+        profiles.push_back(std::make_shared<Profile>(read_profile(path, templates)));
     } catch (const ProfileError& error) {
       support::warn(fmt::format("skipping the profile {}", error.what()));
     }
@@ -38,10 +38,11 @@ Profiles read_folder(const fs::path& folder) {
   return profiles;
 }
 
-Profiles read_named(const fs::path& path) {
+Profiles read_named(const fs::path& path, const kernels::Registry& templates) {
   std::error_code ignored;
-  return fs::is_directory(path, ignored) ? read_folder(path)
-                                         : Profiles{std::make_shared<Profile>(read_profile(path))};
+  return fs::is_directory(path, ignored)
+             ? read_folder(path, templates)
+             : Profiles{std::make_shared<Profile>(read_profile(path, templates))};
 }
 
 void append(Profiles& to, const Profiles& more) { to.insert(to.end(), more.begin(), more.end()); }
@@ -56,37 +57,55 @@ std::vector<const Profile*> in_order(std::initializer_list<Profiles> layers) {
 
 }  // namespace
 
-std::vector<std::optional<Candidate>> usable_candidates(const Entry& entry,
+std::vector<std::optional<Candidate>> usable_candidates(const kernels::Template& tmpl,
+                                                        const Entry& entry,
                                                         const core::DeviceInfo& device,
                                                         std::vector<std::string>& faults) {
-  const kernels::Template& owner = kernels::find_template(entry.template_name);
   std::vector<std::optional<Candidate>> candidates;
   for (const Candidate& written : entry.candidates) {
     std::optional<std::string> fault;
     try {
-      candidates.emplace_back(kernels::complete(owner, written));
-      fault = kernels::find_fault(owner, *candidates.back(), device,
-                                  kernels::plain_problem({}, entry.dtype, entry.precision));
+      candidates.emplace_back(kernels::complete(tmpl, written));
+      fault = kernels::find_fault(tmpl, *candidates.back(), device,
+                                  tmpl.problem({}, entry.dtype, entry.precision));
     } catch (const ValueError& error) {
       candidates.emplace_back();
       fault = error.what();
     }
     if (!fault) continue;
     candidates.back().reset();
-    faults.push_back(fmt::format("candidate {} of {} {}: {}", candidates.size() - 1, owner.name,
+    faults.push_back(fmt::format("candidate {} of {} {}: {}", candidates.size() - 1, tmpl.name,
                                  name_of(entry.dtype), *fault));
   }
   return candidates;
 }
 
-Library::Library(core::DeviceInfo device) : device_(std::move(device)) {
+Library::Library(core::DeviceInfo device, kernels::Registry templates)
+    : device_(std::move(device)), templates_(std::move(templates)) {
   Profiles named;
   for (const std::string& path : support::split(support::environment("TILEWRIGHT_PROFILE"), ':')) {
-    if (!path.empty()) append(named, read_named(path));
+    if (!path.empty()) append(named, read_named(path, templates_));
   }
   found_ = suitable(named);
   if (const fs::path folder = support::data_folder(); !folder.empty())
-    append(found_, suitable(read_folder(folder)));
+    append(found_, suitable(read_folder(folder, templates_)));
+}
+
+const kernels::Template& Library::add_template(kernels::Template declared) {
+  const kernels::Template& added = templates_.add(std::move(declared));
+  selectors_.clear();
+  for (Layer* layer : {&loaded_, &found_}) {
+    for (std::shared_ptr<const Profile>& profile : *layer) {
+      if (profile->text_with_more.empty()) continue;
+      try {
+        profile = std::make_shared<Profile>(
+            parse_profile(profile->text_with_more, profile->source, templates_));
+      } catch (const ProfileError& error) {
+        support::warn(fmt::format("skipping the entries of {} in {}", added.name, error.what()));
+      }
+    }
+  }
+  return added;
 }
 
 Library::Layer Library::suitable(const Layer& all) const {
@@ -98,7 +117,7 @@ Library::Layer Library::suitable(const Layer& all) const {
 }
 
 void Library::load(const fs::path& file_or_folder) {
-  Profiles all = read_named(file_or_folder);
+  Profiles all = read_named(file_or_folder, templates_);
   append(all, loaded_);
   loaded_ = suitable(all);
 }
@@ -116,10 +135,11 @@ std::vector<const Profile*> Library::profiles() const {
 const Selector& Library::selector_for(const Profile& profile, const Entry& entry) {
   if (const auto found = selectors_.find(&entry); found != selectors_.end()) return found->second;
   std::vector<std::string> faults;
-  auto candidates = usable_candidates(entry, device_, faults);
+  const kernels::Template& tmpl = templates_.at(entry.template_name);
+  auto candidates = usable_candidates(tmpl, entry, device_, faults);
   for (const std::string& fault : faults)
     support::warn(fmt::format("{}: skipping {}", profile.source, fault));
-  return selectors_.try_emplace(&entry, entry, std::move(candidates), device_).first->second;
+  return selectors_.try_emplace(&entry, tmpl, entry, std::move(candidates), device_).first->second;
 }
 
 std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
@@ -128,15 +148,15 @@ std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
   const bool covered = entry.covers && entry.covers->contains(problem.sizes);
   if (tuned == nullptr && !covered) return {};
 
-  const kernels::Template& owner = kernels::find_template(entry.template_name);
-  const bool stale = owner.has_changed_since(entry.kernels, entry.candidates);
+  const kernels::Template& tmpl = templates_.at(entry.template_name);
+  const bool stale = tmpl.has_changed_since(entry.kernels, entry.candidates);
   const Selector& selector = selector_for(profile, entry);
   std::vector<Choice> choices;
   for (const size_t index : selector.rank(problem.sizes)) {
     const bool won = tuned != nullptr && tuned->winner == index;
     // Partial results larger than the tuner's, as argmax has, may not fit.
     if ((!won && !covered) ||
-        kernels::find_fault(owner, selector.candidate(index), device_, problem))
+        kernels::find_fault(tmpl, selector.candidate(index), device_, problem))
       continue;
     choices.insert(
         won ? choices.begin() : choices.end(),
@@ -147,25 +167,25 @@ std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
   return choices;
 }
 
-std::vector<Choice> Library::choose(const kernels::Template& owner,
+std::vector<Choice> Library::choose(const kernels::Template& tmpl,
                                     const kernels::Problem& problem) {
   const std::vector<const Profile*> asked =
       searching_
           ? in_order({loaded_, found_,
-                      suitable(shipped_for(device_.identity, owner.name, name_of(problem.dtype)))})
+                      suitable(shipped_for(device_.identity, tmpl.name, name_of(problem.dtype)))})
           : in_order({loaded_});
   const auto tuned = [&](Precision key) {
     std::vector<Choice> found;
-    if (!owner.is_tunable(problem)) return found;
+    if (!kernels::is_tunable(problem)) return found;
     for (size_t at = 0; at < asked.size() && found.empty(); ++at) {
-      if (const Entry* entry = asked[at]->find_entry(owner.name, problem.dtype, key))
+      if (const Entry* entry = asked[at]->find_entry(tmpl.name, problem.dtype, key))
         found = ask(*asked[at], *entry, problem);
     }
     return found;
   };
   std::vector<Choice> choices = tuned(problem.precision);
   std::vector<Choice> untuned;
-  for (Candidate& candidate : kernels::untuned(owner, device_, problem))
+  for (Candidate& candidate : kernels::untuned(tmpl, device_, problem))
     untuned.push_back({std::move(candidate), "untuned"});
 
   auto fallback = untuned.begin();
@@ -174,15 +194,13 @@ std::vector<Choice> Library::choose(const kernels::Template& owner,
     kernels::Problem exact = problem;
     exact.precision = Precision::ieee;
     fallback = std::stable_partition(untuned.begin(), untuned.end(), [&](const Choice& choice) {
-      return kernels::find_fault(owner, choice.candidate, device_, exact).has_value();
+      return kernels::find_fault(tmpl, choice.candidate, device_, exact).has_value();
     });
     choices = tuned(Precision::ieee);
   }
   choices.insert(choices.begin(), untuned.begin(), fallback);
   choices.insert(choices.end(), fallback, untuned.end());
-  if (choices.empty())
-    throw DeviceError(
-        fmt::format("no variant of {} fits the limits of {}", owner.name, device_.name));
+  choices.push_back({{tmpl.reference.name, {}}, "untuned"});
   return choices;
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "kernel/template.hpp"
 #include "profile/profile.hpp"
 #include "profile/selector.hpp"
+#include "templates/builtin.hpp"
 
 namespace tilewright::profile {
 
@@ -24,7 +24,12 @@ class Library {
  public:
   /// Finds the profiles in `TILEWRIGHT_PROFILE`, in the user's folder, and in the library itself.
   /// Throws ProfileError for a broken file that the variable names.
-  explicit Library(core::DeviceInfo device);
+  explicit Library(core::DeviceInfo device,
+                   kernels::Registry templates = kernels::builtin_templates());
+
+  const kernels::Registry& templates() const { return templates_; }
+  /// Adds a template, and reads the entries for it that the profiles have. Throws ValueError.
+  const kernels::Template& add_template(kernels::Template declared);
 
   /// Put these ahead of all others. A broken file in a folder is only a warning.
   void load(const std::filesystem::path& file_or_folder);
@@ -33,8 +38,8 @@ class Library {
   void search(bool enabled) { searching_ = enabled; }
 
   /// What to try, in order: the choices of the first entry that covers the sizes, then the untuned
-  /// ones. Never empty.
-  std::vector<Choice> choose(const kernels::Template& owner, const kernels::Problem& problem);
+  /// ones, then the reference.
+  std::vector<Choice> choose(const kernels::Template& tmpl, const kernels::Problem& problem);
 
   /// The profiles in the order in which they are asked.
   std::vector<const Profile*> profiles() const;
@@ -49,6 +54,7 @@ class Library {
                           const kernels::Problem& problem);
 
   core::DeviceInfo device_;
+  kernels::Registry templates_;
   Layer loaded_;
   Layer found_;
   bool searching_ = true;
@@ -57,7 +63,8 @@ class Library {
 
 /// The entry's candidates, completed. Where one is unknown or cannot run on the device there is
 /// nothing, and a reason in `faults`.
-std::vector<std::optional<Candidate>> usable_candidates(const Entry& entry,
+std::vector<std::optional<Candidate>> usable_candidates(const kernels::Template& tmpl,
+                                                        const Entry& entry,
                                                         const core::DeviceInfo& device,
                                                         std::vector<std::string>& faults);
 

@@ -1,6 +1,13 @@
 #include "profile/profile.hpp"
+#include <algorithm>
 
 namespace tilewright::profile {
+
+bool Coverage::contains(const Sizes& sizes) const {
+  return std::ranges::all_of(sizes, [&](const core::Size& size) {
+    return lowest[size.name] <= size.value && size.value <= highest[size.name];
+  });
+}
 
 const TunedShape* Entry::find_shape(const Sizes& sizes) const {
   for (const TunedShape& shape : shapes) {

@@ -36,15 +36,12 @@ struct SelectorSpec {
   int64_t neighbors = 0;
 };
 
+/// Both have every size of the template.
 struct Coverage {
   Sizes lowest;
   Sizes highest;
 
-  bool contains(const Sizes& s) const {
-    return lowest.m <= s.m && s.m <= highest.m && lowest.n <= s.n && s.n <= highest.n &&
-           lowest.k <= s.k && s.k <= highest.k && lowest.batch <= s.batch &&
-           s.batch <= highest.batch;
-  }
+  bool contains(const Sizes& sizes) const;
 };
 
 struct Entry {
@@ -72,11 +69,13 @@ struct Profile {
   /// Where it came from, for messages.
   std::string source;
   core::DeviceIdentity device;
-  /// Those whose template, dtype and precision this release knows.
+  /// Those whose template is registered, and whose dtype and precision this release knows.
   std::vector<Entry> entries;
   /// For people: the device and its driver, as that reported them. Either may be empty.
   std::string reported_name{};
   std::string driver{};
+  /// The whole text, if it has entries of other templates, to be read again when those are known.
+  std::string text_with_more{};
 
   const Entry* find_entry(std::string_view template_name, DType dtype, Precision precision) const;
 };

@@ -6,7 +6,6 @@
 #include <tilewright/error.hpp>
 
 #include "core/identity.hpp"
-#include "kernel/template.hpp"
 #include "profile/json.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
@@ -20,9 +19,9 @@ constexpr size_t max_entries = 1024;
 
 /// Unknown variants and parameters may be a later release's, and are left for look-up to skip.
 /// A known parameter outside its range can only be a mistake.
-Candidate read_candidate(const Place& place, const Template& owner) {
+Candidate read_candidate(const Place& place, const Template& tmpl) {
   Candidate candidate{place["variant"].text(), {}};
-  const auto declared = owner.parameters_of(candidate.variant);
+  const auto declared = tmpl.parameters_of(candidate.variant);
   for (const kernels::Parameter& each : declared)
     candidate.parameters[each.name] = each.default_value;
   if (!place.has("parameters")) return candidate;
@@ -37,34 +36,31 @@ Candidate read_candidate(const Place& place, const Template& owner) {
   return candidate;
 }
 
-std::vector<Candidate> read_candidates(const Place& place, const Template& owner) {
+std::vector<Candidate> read_candidates(const Place& place, const Template& tmpl) {
   std::vector<Candidate> candidates;
   for (const Place& each : place.items(max_candidates))
-    candidates.push_back(read_candidate(each, owner));
+    candidates.push_back(read_candidate(each, tmpl));
   return candidates;
 }
 
-std::vector<std::string> size_names(const Place& place, const Template& owner) {
+std::vector<std::string> size_names(const Place& place, const Template& tmpl) {
   std::vector<std::string> names = place.keys();
-  for (const std::string& name : names) {
-    if (std::find(owner.sizes.begin(), owner.sizes.end(), name) == owner.sizes.end()) {
-      place.fail(fmt::format("{} has no size \"{}\"; it has {}", owner.name, name,
-                             fmt::join(owner.sizes, ", ")));
-    }
+  try {
+    for (const std::string& name : names) tmpl.all_sizes({{name}});
+  } catch (const ValueError& error) {
+    place.fail(error.what());
   }
   return names;
 }
 
-TunedShape read_shape(const Place& place, const Template& owner, size_t candidates) {
+TunedShape read_shape(const Place& place, const Template& tmpl, size_t candidates) {
   TunedShape shape;
   const Place sizes = place["sizes"];
-  size_names(sizes, owner);
-  double volume = 1;
-  for (const std::string& name : owner.sizes) {
-    if (name != "batch" || sizes.has(name)) shape.sizes[name] = sizes[name].integer(1, max_size);
-    volume *= static_cast<double>(shape.sizes[name]);
-  }
-  if (volume > max_size) sizes.fail(fmt::format("the sizes' product is larger than {}", max_size));
+  size_names(sizes, tmpl);
+  for (const auto& [name, is_batch] : tmpl.sizes)
+    shape.sizes.set(name, is_batch && !sizes.has(name) ? 1 : sizes[name].integer(1, max_size));
+  if (shape.sizes.volume() > max_size)
+    sizes.fail(fmt::format("the sizes' product is larger than {}", max_size));
   shape.winner = place["winner"].integer(0, static_cast<int64_t>(candidates) - 1);
   shape.is_pinned = place.has("pinned") && place["pinned"].boolean();
   if (!place.has("microseconds")) return shape;
@@ -77,28 +73,28 @@ TunedShape read_shape(const Place& place, const Template& owner, size_t candidat
   return shape;
 }
 
-Coverage read_coverage(const Place& place, const Template& owner) {
-  Coverage coverage{{}, {max_size, max_size, max_size, max_size}};
-  for (const std::string& name : size_names(place, owner)) {
+Coverage read_coverage(const Place& place, const Template& tmpl) {
+  Coverage coverage = full_coverage(tmpl);
+  for (const std::string& name : size_names(place, tmpl)) {
     const std::vector<Place> bounds = place[name].items(2);
     if (bounds.size() != 2) place[name].fail("expected [lowest, highest]");
-    coverage.lowest[name] = bounds[0].integer(1, max_size);
+    coverage.lowest.set(name, bounds[0].integer(1, max_size));
     if (!bounds[1].is_null())
-      coverage.highest[name] = bounds[1].integer(coverage.lowest[name], max_size);
+      coverage.highest.set(name, bounds[1].integer(coverage.lowest[name], max_size));
   }
   return coverage;
 }
 
-void read_body(const Place& place, const Template& owner, Entry& entry) {
+void read_body(const Place& place, const Template& tmpl, Entry& entry) {
   if (place.has("kernels")) entry.kernels = place["kernels"].text();
   if (place.has("made")) entry.made = place["made"].text();
-  entry.candidates = read_candidates(place["candidates"], owner);
+  entry.candidates = read_candidates(place["candidates"], tmpl);
   if (entry.candidates.empty()) place["candidates"].fail("the list is empty");
-  if (place.has("runners_up")) entry.runners_up = read_candidates(place["runners_up"], owner);
+  if (place.has("runners_up")) entry.runners_up = read_candidates(place["runners_up"], tmpl);
   for (const Place& shape : place["shapes"].items(max_shapes)) {
-    entry.shapes.push_back(read_shape(shape, owner, entry.candidates.size()));
+    entry.shapes.push_back(read_shape(shape, tmpl, entry.candidates.size()));
   }
-  if (place.has("covers")) entry.covers = read_coverage(place["covers"], owner);
+  if (place.has("covers")) entry.covers = read_coverage(place["covers"], tmpl);
 }
 
 /// Nothing but its kind is read of a selector that this release lacks.
@@ -114,27 +110,35 @@ SelectorSpec read_selector(const Place& place, const std::string& source) {
 }
 
 /// Nothing, after a warning, if the entry is for something that this release lacks.
-std::optional<Entry> read_entry(const Place& place, const std::string& source) {
+std::optional<Entry> read_entry(const Place& place, const std::string& source,
+                                const kernels::Registry& templates) {
   Entry entry{place["template"].text()};
   const std::string dtype = place["dtype"].text();
   const std::string precision = place.has("precision") ? place["precision"].text() : "ieee";
-  const Template* owner = nullptr;
+  const Template* tmpl = nullptr;
   try {
-    owner = &kernels::find_template(entry.template_name);
+    tmpl = &templates.at(entry.template_name);
     entry.dtype = parse_dtype(dtype);
     entry.precision = parse_precision(precision);
   } catch (const Error& error) {
     support::warn(fmt::format("{}: skipping an entry: {}", source, error.what()));
     return std::nullopt;
   }
-  read_body(place, *owner, entry);
+  read_body(place, *tmpl, entry);
   if (place.has("selector")) entry.selector = read_selector(place["selector"], source);
   return entry;
 }
 
 }  // namespace
 
-Profile parse_profile(std::string_view text, const std::string& source) {
+Coverage full_coverage(const Template& tmpl) {
+  Coverage coverage{tmpl.all_sizes(), {}};
+  for (const kernels::SizeInfo& size : tmpl.sizes) coverage.highest.set(size.name, max_size);
+  return coverage;
+}
+
+Profile parse_profile(std::string_view text, const std::string& source,
+                      const kernels::Registry& templates) {
   const Json json = parse_json(text, source);
   const Place top(json, source);
   if (const int64_t format = top["format"].integer(1, max_size); format != format_version) {
@@ -151,7 +155,8 @@ Profile parse_profile(std::string_view text, const std::string& source) {
   profile.reported_name = remark("reported_name");
   profile.driver = remark("driver");
   for (const Place& place : top["entries"].items(max_entries)) {
-    std::optional<Entry> entry = read_entry(place, source);
+    std::optional<Entry> entry = read_entry(place, source, templates);
+    if (templates.find(place["template"].text()) == nullptr) profile.text_with_more = text;
     if (!entry) continue;
     if (profile.find_entry(entry->template_name, entry->dtype, entry->precision) != nullptr) {
       place.fail(
@@ -170,8 +175,8 @@ std::string read_profile_text(const std::filesystem::path& path) {
   }
 }
 
-Profile read_profile(const std::filesystem::path& path) {
-  return parse_profile(read_profile_text(path), path.string());
+Profile read_profile(const std::filesystem::path& path, const kernels::Registry& templates) {
+  return parse_profile(read_profile_text(path), path.string(), templates);
 }
 
 }  // namespace tilewright::profile

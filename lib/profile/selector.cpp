@@ -25,16 +25,18 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 }  // namespace
 
 double distance(const Sizes& a, const Sizes& b) {
-  const auto along = [](int64_t x, int64_t y) {
+  double sum = 0;
+  for (const auto& [name, x] : a) {
+    const int64_t y = b[name];
     const double octaves = std::log2(static_cast<double>(x) / static_cast<double>(y));
-    return octaves * octaves + ((x % 4 == 0) != (y % 4 == 0) ? 1 : 0);
-  };
-  return along(a.m, b.m) + along(a.n, b.n) + along(a.k, b.k) + along(a.batch, b.batch);
+    sum += octaves * octaves + ((x % 4 == 0) != (y % 4 == 0) ? 1 : 0);
+  }
+  return sum;
 }
 
-Selector::Selector(const Entry& entry, std::vector<std::optional<Candidate>> candidates,
-                   const core::DeviceInfo& device)
-    : owner_(&kernels::find_template(entry.template_name)),
+Selector::Selector(const kernels::Template& tmpl, const Entry& entry,
+                   std::vector<std::optional<Candidate>> candidates, const core::DeviceInfo& device)
+    : tmpl_(&tmpl),
       device_(device),
       dtype_(entry.dtype),
       precision_(entry.precision),
@@ -52,8 +54,8 @@ Selector::Selector(const Entry& entry, std::vector<std::optional<Candidate>> can
 }
 
 std::vector<double> Selector::effort(size_t index, const Sizes& sizes) const {
-  return kernels::schedule(*owner_, candidate(index), device_,
-                           kernels::plain_problem(sizes, dtype_, precision_))
+  return kernels::schedule(*tmpl_, candidate(index), device_,
+                           tmpl_->problem(sizes, dtype_, precision_))
       .effort;
 }
 

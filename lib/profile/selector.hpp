@@ -21,8 +21,8 @@ double distance(const Sizes& a, const Sizes& b);
 class Selector {
  public:
   /// `candidates` are the entry's, complete; nothing where one cannot run on the device.
-  Selector(const Entry& entry, std::vector<std::optional<Candidate>> candidates,
-           const core::DeviceInfo& device);
+  Selector(const kernels::Template& tmpl, const Entry& entry,
+           std::vector<std::optional<Candidate>> candidates, const core::DeviceInfo& device);
 
   /// The indices of the usable candidates, most promising first.
   std::vector<size_t> rank(const Sizes& sizes) const;
@@ -42,7 +42,7 @@ class Selector {
   double predict(size_t index, const Sizes& sizes,
                  const std::vector<std::pair<double, size_t>>& nearby) const;
 
-  const kernels::Template* owner_;
+  const kernels::Template* tmpl_;
   core::DeviceInfo device_;
   DType dtype_;
   Precision precision_;

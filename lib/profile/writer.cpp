@@ -12,7 +12,6 @@
 #include <tilewright/error.hpp>
 
 #include "core/identity.hpp"
-#include "kernel/template.hpp"
 #include "profile/reader.hpp"
 #include "support/files.hpp"
 
@@ -50,10 +49,10 @@ Json time_to_json(double microseconds) {
 }
 
 /// Parameters at their defaults are left out, which keeps the file short and shows what matters.
-Json to_json(const std::vector<Candidate>& candidates, const kernels::Template& owner) {
+Json to_json(const std::vector<Candidate>& candidates, const kernels::Template& tmpl) {
   Json list = Json::array();
   for (Candidate candidate : candidates) {
-    for (const kernels::Parameter& parameter : owner.parameters_of(candidate.variant)) {
+    for (const kernels::Parameter& parameter : tmpl.parameters_of(candidate.variant)) {
       const auto found = candidate.parameters.find(parameter.name);
       if (found != candidate.parameters.end() && found->second == parameter.default_value)
         candidate.parameters.erase(found);
@@ -86,24 +85,22 @@ Json to_json(const Candidate& candidate) {
   return {{"variant", candidate.variant}, {"parameters", parameters}};
 }
 
-Json to_json(const Sizes& sizes, const std::vector<std::string>& names) {
+Json to_json(const Sizes& sizes, const kernels::Template& tmpl) {
   Json json = Json::object();
-  for (const std::string& name : names) {
-    if (name != "batch" || sizes.batch != 1) json[name] = sizes[name];
+  for (const auto& [name, is_batch] : tmpl.sizes) {
+    if (!is_batch || sizes[name] != 1) json[name] = sizes[name];
   }
   return json;
 }
 
-Json to_json(const Entry& entry) {
-  const kernels::Template& owner = kernels::find_template(entry.template_name);
-  const std::vector<std::string>& names = owner.sizes;
+Json to_json(const Entry& entry, const kernels::Template& tmpl) {
   Json json{{"template", entry.template_name},
             {"dtype", name_of(entry.dtype)},
             {"precision", name_of(entry.precision)},
             {"kernels", entry.kernels},
             {"made", entry.made}};
   if (entry.covers) {
-    for (const std::string& name : names) {
+    for (const std::string& name : tmpl.size_names()) {
       const int64_t highest = entry.covers->highest[name];
       json["covers"][name] = {entry.covers->lowest[name],
                               highest < max_size ? Json(highest) : Json()};
@@ -111,11 +108,11 @@ Json to_json(const Entry& entry) {
     json["selector"] = {{"kind", entry.selector.kind}};
     if (entry.selector.kind == "effort") json["selector"]["neighbors"] = entry.selector.neighbors;
   }
-  json["candidates"] = to_json(entry.candidates, owner);
-  json["runners_up"] = to_json(entry.runners_up, owner);
+  json["candidates"] = to_json(entry.candidates, tmpl);
+  json["runners_up"] = to_json(entry.runners_up, tmpl);
   json["shapes"] = Json::array();
   for (const TunedShape& shape : entry.shapes) {
-    Json row{{"sizes", to_json(shape.sizes, names)}, {"winner", shape.winner}};
+    Json row{{"sizes", to_json(shape.sizes, tmpl)}, {"winner", shape.winner}};
     if (shape.is_pinned) row["pinned"] = true;
     for (const double time : shape.microseconds) row["microseconds"].push_back(time_to_json(time));
     json["shapes"].push_back(std::move(row));
@@ -133,11 +130,12 @@ fs::path user_profile_path(const core::DeviceIdentity& device) {
           ".json");
 }
 
-Profile read_for_update(const fs::path& path, const core::DeviceInfo& device) {
+Profile read_for_update(const fs::path& path, const core::DeviceInfo& device,
+                        const kernels::Registry& templates) {
   std::error_code ignored;
   if (!fs::exists(path, ignored) || fs::file_size(path, ignored) == 0)
     return {path.string(), device.identity, {}};
-  Profile profile = read_profile(path);
+  Profile profile = read_profile(path, templates);
   if (!core::is_made_on(profile.device, device)) {
     throw ProfileError(fmt::format("{}: is a profile of {}, not of {}; choose another file",
                                    path.string(), profile.device.name, device.identity.name));
@@ -146,11 +144,12 @@ Profile read_for_update(const fs::path& path, const core::DeviceInfo& device) {
 }
 
 void update_entries(const fs::path& path, const core::DeviceInfo& device,
-                    const std::function<std::vector<Entry>(const Profile&)>& make) {
+                    const std::function<std::vector<Entry>(const Profile&)>& make,
+                    const kernels::Registry& templates) {
   // Writers that reach the file by different links must meet at one lock.
   std::error_code ignored;
   const FolderLock lock(fs::weakly_canonical(fs::absolute(path), ignored).parent_path());
-  const std::vector<Entry> made = make(read_for_update(path, device));
+  const std::vector<Entry> made = make(read_for_update(path, device, templates));
 
   Json json{{"format", format_version},
             {"device",
@@ -163,15 +162,19 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
   if (!device.name.empty()) json["device"]["reported_name"] = device.name;
   if (!device.driver.empty()) json["device"]["driver"] = device.driver;
 
-  for (const Entry& entry : made) put(json["entries"], to_json(entry));
+  for (const Entry& entry : made)
+    put(json["entries"], to_json(entry, templates.at(entry.template_name)));
   const std::string text = format_json(json, 4);
-  parse_profile(text, path.string());  // Never replace a good file with one that would be refused.
+  // Never replace a good file with one that would be refused.
+  parse_profile(text, path.string(), templates);
   support::replace_file(path, text, true);
 }
 
 void update_profile(const fs::path& path, const core::DeviceInfo& device,
-                    const std::function<Entry(const Profile&)>& make) {
-  update_entries(path, device, [&](const Profile& old) { return std::vector{make(old)}; });
+                    const std::function<Entry(const Profile&)>& make,
+                    const kernels::Registry& templates) {
+  update_entries(
+      path, device, [&](const Profile& old) { return std::vector{make(old)}; }, templates);
 }
 
 }  // namespace tilewright::profile

@@ -6,27 +6,31 @@
 
 #include "profile/json.hpp"
 #include "profile/profile.hpp"
+#include "templates/builtin.hpp"
 
 namespace tilewright::profile {
 
 Json to_json(const Candidate& candidate);
-Json to_json(const Sizes& sizes, const std::vector<std::string>& names);
-Json to_json(const Entry& entry);
+Json to_json(const Sizes& sizes, const kernels::Template& tmpl);
+Json to_json(const Entry& entry, const kernels::Template& tmpl);
 
 /// The file that `tune` writes by default. Throws Error if the user has no home.
 std::filesystem::path user_profile_path(const core::DeviceIdentity& device);
 
 /// The profile in this file; one with no entries if there is no file. Throws ProfileError if it is
 /// broken or is another device's, either of which writing to it would lose.
-Profile read_for_update(const std::filesystem::path& path, const core::DeviceInfo& device);
+Profile read_for_update(const std::filesystem::path& path, const core::DeviceInfo& device,
+                        const kernels::Registry& templates = kernels::builtin_templates());
 
 /// Puts the entry that `make` gives, from the profile as it is now, into the file, in place of the
 /// one with its key. All else in the file stays. The file is whole at every moment, and writers in
 /// other processes take turns.
 void update_profile(const std::filesystem::path& path, const core::DeviceInfo& device,
-                    const std::function<Entry(const Profile&)>& make);
+                    const std::function<Entry(const Profile&)>& make,
+                    const kernels::Registry& templates = kernels::builtin_templates());
 /// The same for many entries, in one step.
 void update_entries(const std::filesystem::path& path, const core::DeviceInfo& device,
-                    const std::function<std::vector<Entry>(const Profile&)>& make);
+                    const std::function<std::vector<Entry>(const Profile&)>& make,
+                    const kernels::Registry& templates = kernels::builtin_templates());
 
 }  // namespace tilewright::profile

@@ -18,27 +18,26 @@ using profile::Choice;
 using Choices = std::shared_ptr<const std::vector<Choice>>;
 
 /// Ranking takes most of the time of planning, and a walk through an array plans at each offset.
-Choices ranked(Site site, const kernels::Template& owner, const kernels::Problem& problem) {
-  const auto& [sizes, dtype, value_bytes, precision, totals_only, is_across] = problem;
-  std::string key = fmt::format("{} {} {} {} {} {} {} {} {} {}", owner.name, sizes.m, sizes.n,
-                                sizes.k, sizes.batch, name_of(dtype), value_bytes,
-                                name_of(precision), totals_only, is_across);
+Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
+  std::string key = fmt::format(
+      "{} {} {} {} {} {}", tmpl.name, to_string(problem.sizes), name_of(problem.dtype),
+      problem.value_bytes, name_of(problem.precision), to_string(Candidate{"", problem.traits}));
   if (const Choices* known = site.context.choices.find(key)) return *known;
   return site.context.choices.insert(
       std::move(key),
-      std::make_shared<const std::vector<Choice>>(site.context.profiles.choose(owner, problem)));
+      std::make_shared<const std::vector<Choice>>(site.context.profiles.choose(tmpl, problem)));
 }
 
 Choices choices_for(Site site, const Step& step) {
   const core::DeviceInfo& device = site.context.info;
   if (step.uses(float64)) check_dtype(device, float64);
-  const kernels::Template& owner = kernels::find_template(step.template_name);
-  const kernels::Problem problem = kernels::problem_of(step);
+  const kernels::Template& tmpl = site.context.templates().at(step.template_name);
+  const kernels::Problem problem = kernels::problem_of(tmpl, step);
   const auto found = site.queue.overrides.find({step.template_name, step.dtype});
-  if (found == site.queue.overrides.end()) return ranked(site, owner, problem);
-  if (const auto fault = kernels::find_fault(owner, found->second, device, problem)) {
+  if (found == site.queue.overrides.end()) return ranked(site, tmpl, problem);
+  if (const auto fault = kernels::find_fault(tmpl, found->second, device, problem)) {
     throw ValueError(
-        fmt::format("the override for {} cannot run this expression: {}", owner.name, *fault));
+        fmt::format("the override for {} cannot run this expression: {}", tmpl.name, *fault));
   }
   return std::make_shared<const std::vector<Choice>>(1, Choice{found->second, "override"});
 }
@@ -64,10 +63,11 @@ void note_failure(Site site, const std::string& fingerprint) {
   if (site.context.failed.find(fingerprint) == nullptr) site.context.failed.insert(fingerprint, {});
 }
 
-Parameters named_sizes(const Step& step) {
+Parameters named_sizes(Site site, const Step& step) {
   Parameters sizes;
-  for (const std::string& name : kernels::find_template(step.template_name).sizes)
-    sizes[name] = step.sizes[name];
+  for (const auto& [name, value] :
+       kernels::problem_of(site.context.templates().at(step.template_name), step).sizes)
+    sizes[name] = value;
   return sizes;
 }
 
@@ -83,13 +83,13 @@ planner::Plan plan_for(Site site, const expression::Graph& graph) {
 
 Attempt first_viable(Site site, const Step& step, size_t first) {
   const Choices choices = choices_for(site, step);
-  const kernels::Template& owner = kernels::find_template(step.template_name);
+  const kernels::Template& tmpl = site.context.templates().at(step.template_name);
   for (size_t number = first;; ++number) {
     const Choice& choice = choices->at(number);
     const bool is_last = number + 1 == choices->size();
-    if (!is_last && has_failed_probe(site.context, owner.variant(choice.candidate.variant)))
+    if (!is_last && has_failed_probe(site.context, tmpl.variant(choice.candidate.variant)))
       continue;
-    kernels::Program program = kernels::render(step, choice.candidate, site.context.info);
+    kernels::Program program = kernels::render(tmpl, step, choice.candidate, site.context.info);
     if (is_last || !has_failed(site, program)) return {number, is_last, choice, std::move(program)};
   }
 }
@@ -106,9 +106,9 @@ std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph) 
   std::vector<StepInfo> infos;
   for (const Step& step : plan_for(site, graph)) {
     auto [number, is_last, choice, program] = first_viable(site, step, 0);
-    infos.push_back({step.template_name, step.dtype, named_sizes(step), std::move(choice.candidate),
-                     std::move(choice.origin), std::move(program.source),
-                     static_cast<int>(program.schedule.launches.size()),
+    infos.push_back({step.template_name, step.dtype, named_sizes(site, step),
+                     std::move(choice.candidate), std::move(choice.origin),
+                     std::move(program.source), static_cast<int>(program.schedule.launches.size()),
                      program.schedule.workspace_bytes});
   }
   return infos;

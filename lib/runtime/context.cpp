@@ -157,9 +157,8 @@ void Context::load_profile(const std::string& file_or_folder) const {
 }
 
 void Context::load_profile_json(std::string_view text) const {
-  profile::Profile loaded = profile::parse_profile(text, "loaded from text");
   const Session session(*this, "load_profile_json");
-  state_->profiles.load(std::move(loaded));
+  state_->profiles.load(profile::parse_profile(text, "loaded from text", state_->templates()));
   state_->forget_plans();
 }
 

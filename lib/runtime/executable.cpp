@@ -23,15 +23,10 @@ using codegen::Argument;
 using planner::Step;
 using profile::Choice;
 
-const kernels::Variant& variant_of(const Step& step, const Choice& choice) {
-  return kernels::find_template(step.template_name).variant(choice.candidate.variant);
-}
-
-std::string label_of(const Step& step, const Choice& choice) {
-  std::string label = fmt::format("{} {}", step.template_name, name_of(step.dtype));
-  for (const std::string& name : kernels::find_template(step.template_name).sizes)
-    label += fmt::format(" {}={}", name, step.sizes[name]);
-  return fmt::format("{}: {} [{}]", label, to_string(choice.candidate), choice.origin);
+std::string label_of(const kernels::Template& tmpl, const Step& step, const Choice& choice) {
+  return fmt::format("{} {} {}: {} [{}]", tmpl.name, name_of(step.dtype),
+                     to_string(kernels::problem_of(tmpl, step).sizes), to_string(choice.candidate),
+                     choice.origin);
 }
 
 bool reads_its_target(const Step& step) {
@@ -79,9 +74,10 @@ Executable::Executable(Site site, const expression::Graph& graph)
 void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
   for (;;) {
     auto [number, is_last, choice, program] = first_viable(site, bound.step, first_attempt);
-    std::string label = label_of(bound.step, choice);
+    const kernels::Template& tmpl = site.context.templates().at(bound.step.template_name);
+    std::string label = label_of(tmpl, bound.step, choice);
     try {
-      if (!passes_probe(site.context, variant_of(bound.step, choice)))
+      if (!passes_probe(site.context, tmpl.variant(choice.candidate.variant)))
         throw DeviceError(fmt::format("{}: the device fails this variant's probe", label));
       std::vector<std::shared_ptr<driver::Kernel>> compiled;
       for (const kernels::Launch& each : program.schedule.launches) {
@@ -95,7 +91,7 @@ void Executable::bind(Site site, Bound& bound, size_t first_attempt) {
                std::move(program.schedule),
                program.index_bytes,
                std::move(compiled)};
-      bound.tally = tally_for(bound.step);
+      bound.tally = tally_for(tmpl, kernels::problem_of(tmpl, bound.step));
       bound.seconds = expected_seconds(bound.step, site.context.info);
       return;
     } catch (const DeviceError& error) {
@@ -181,7 +177,9 @@ void Executable::launch_or_fall_back(Site site, Bound& bound, const expression::
       if (!bound.has_fallback) throw;
       if (support::logging())
         support::log(fmt::format("passing over {}: {}", bound.label, error.what()));
-      note_refused_launch(site, kernels::render(bound.step, bound.candidate, site.context.info));
+      note_refused_launch(
+          site, kernels::render(site.context.templates().at(bound.step.template_name), bound.step,
+                                bound.candidate, site.context.info));
       bind(site, bound, bound.attempt + 1);
     }
   }

@@ -45,6 +45,10 @@ Statement assign(const Array& target, Operand value) {
       detail::StatementState{target, snapshot_of(written, source)}));
 }
 
+Statement assign(const std::vector<Array>& targets, std::vector<Array> values) {
+  return assign(targets.at(0), std::move(values.at(0)));
+}
+
 Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
   const auto& [target, snapshot] = Access::state(statement);
   Enqueued enqueued{target, {}};

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "kernel/render.hpp"
 #include "runtime/state.hpp"
 #include "support/log.hpp"
 
@@ -16,8 +15,8 @@ namespace {
 
 /// Throws DeviceError.
 void run_probe(detail::ContextState& context, const kernels::Variant& variant) {
-  const auto kernel = context.programs.kernel(kernels::probe_source(variant), "probe",
-                                              fmt::format("the probe of {}", variant.name));
+  const auto kernel =
+      context.programs.kernel(variant.probe, "probe", fmt::format("the probe of {}", variant.name));
   std::array<std::int32_t, kernels::probe_items> verdicts{};
   cl_int status = CL_SUCCESS;
   // Not from the pool, whose buffers must not come to know a queue that goes away.

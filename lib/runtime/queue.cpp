@@ -42,29 +42,30 @@ void Queue::set_precision(Precision precision) const {
 
 void Queue::set_override(std::string_view template_name, DType dtype,
                          const Candidate& candidate) const {
-  const kernels::Template& owner = kernels::find_template(template_name);
-  const Candidate complete = kernels::complete(owner, candidate);
   const Session session(context_, "set_override");
+  const kernels::Template& tmpl = session.site().context.templates().at(template_name);
+  const Candidate complete = kernels::complete(tmpl, candidate);
   // Any call may yet ask for the lowest precision.
-  const kernels::Problem problem = kernels::plain_problem({}, dtype, Precision::tf32);
+  const kernels::Problem problem = tmpl.problem({}, dtype, Precision::tf32);
   if (const auto fault =
-          kernels::find_fault(owner, complete, session.site().context.info, problem)) {
-    throw ValueError(fmt::format("{}: {}", owner.name, *fault));
+          kernels::find_fault(tmpl, complete, session.site().context.info, problem)) {
+    throw ValueError(fmt::format("{}: {}", tmpl.name, *fault));
   }
-  state_->overrides[{owner.name, dtype}] = complete;
+  state_->overrides[{tmpl.name, dtype}] = complete;
   state_->plans.clear();
 }
 
 std::optional<Candidate> Queue::get_override(std::string_view template_name, DType dtype) const {
   const Session session(context_, "get_override");
-  const auto found = state_->overrides.find({kernels::find_template(template_name).name, dtype});
+  const auto found =
+      state_->overrides.find({session.site().context.templates().at(template_name).name, dtype});
   if (found == state_->overrides.end()) return std::nullopt;
   return found->second;
 }
 
 void Queue::clear_override(std::string_view template_name, DType dtype) const {
   const Session session(context_, "clear_override");
-  state_->overrides.erase({kernels::find_template(template_name).name, dtype});
+  state_->overrides.erase({session.site().context.templates().at(template_name).name, dtype});
   state_->plans.clear();
 }
 

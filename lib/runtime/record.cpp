@@ -11,26 +11,23 @@
 #include <mutex>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "kernel/render.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "templates/builtin.hpp"
 
 namespace tilewright::runtime {
 namespace {
 
-constexpr std::string_view header = "template,dtype,precision,M,N,K,batch,calls";
 constexpr size_t max_shapes = 1 << 16;
 
-std::string key_of(const planner::Step& step) {
-  const std::vector<std::string>& names = kernels::find_template(step.template_name).sizes;
-  std::string key = fmt::format("{},{},{}", step.template_name, name_of(step.dtype),
-                                name_of(kernels::problem_of(step).precision));
-  for (const char* name : {"M", "N", "K", "batch"}) {
-    key += ',';
-    if (std::find(names.begin(), names.end(), name) != names.end())
-      key += std::to_string(step.sizes[name]);
+std::string key_of(const kernels::Template& tmpl, const kernels::Problem& problem) {
+  std::string key =
+      fmt::format("{},{},{}", tmpl.name, name_of(problem.dtype), name_of(problem.precision));
+  for (const std::string_view name : kernels::builtin_sizes) {
+    const int64_t value = problem.sizes.value_or(name, 0);
+    key += value > 0 ? fmt::format(",{}", value) : ",";
   }
   return key;
 }
@@ -104,6 +101,8 @@ class Record {
 
   /// Returns what went wrong, if anything did.
   std::string append_locked(std::string rows) const {
+    const std::string header =
+        fmt::format("template,dtype,precision,{},calls", fmt::join(kernels::builtin_sizes, ","));
     const off_t end = lseek(file_, 0, SEEK_END);
     if (end <= 0) {
       rows = fmt::format("{}\n{}", header, rows);
@@ -138,11 +137,14 @@ class Record {
 
 void Tally::write() { Record::instance()->write(*this); }
 
-Tally* tally_for(const planner::Step& step) {
+Tally* tally_for(const kernels::Template& tmpl, const kernels::Problem& problem) {
   Record* const record = Record::instance();
-  if (record == nullptr) return nullptr;
-  const kernels::Template& owner = kernels::find_template(step.template_name);
-  return owner.is_tunable(kernels::problem_of(step)) ? record->find(key_of(step)) : nullptr;
+  if (record == nullptr || !kernels::is_tunable(problem)) return nullptr;
+  if (kernels::builtin_templates().find(tmpl.name) != nullptr)
+    return record->find(key_of(tmpl, problem));
+  support::warn(
+      fmt::format("{} is not recorded: a record holds built-in templates alone", tmpl.name));
+  return nullptr;
 }
 
 }  // namespace tilewright::runtime

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <string>
 
-#include "planner/plan.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::runtime {
 
@@ -31,6 +31,6 @@ class Tally {
 
 /// Lasts as long as the process. Null if nothing is to be recorded. A record that cannot be kept
 /// is a warning.
-Tally* tally_for(const planner::Step& step);
+Tally* tally_for(const kernels::Template& tmpl, const kernels::Problem& problem);
 
 }  // namespace tilewright::runtime

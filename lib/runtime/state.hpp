@@ -49,6 +49,8 @@ struct ContextState {
   /// `described` is all that the context believes of the device.
   ContextState(const cl::Context& shared, const Device& chosen, core::DeviceInfo described);
 
+  const kernels::Registry& templates() const { return profiles.templates(); }
+
   /// Makes every queue choose its parameters afresh.
   void forget_plans();
 

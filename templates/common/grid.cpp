@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
+#include "templates/common/shapes.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -51,6 +52,31 @@ Cut cut_into(const Setting& s, int64_t wanted, Cut most, bool rows_first) {
   return groups;
 }
 
+Candidate from_positional(const std::vector<int64_t>& values, bool has_rows) {
+  const std::vector<std::string> names =
+      has_rows
+          ? std::vector<std::string>{"vector_width", "group_m", "group_n", "groups_m", "groups_n"}
+          : std::vector<std::string>{"vector_width", "group_n", "groups_n"};
+  if (values.size() != names.size() && values.size() != names.size() + 1) {
+    throw ValueError(
+        fmt::format("expected {} positional parameters and an optional fetch policy, not {}",
+                    names.size(), values.size()));
+  }
+  const int64_t policy = values.size() > names.size() ? values.back() : fetch_from_global_strided;
+  if (policy != fetch_from_global_strided && policy != fetch_from_global_contiguous) {
+    throw ValueError(
+        "the fetch policy must be FETCH_FROM_GLOBAL_STRIDED or FETCH_FROM_GLOBAL_CONTIGUOUS; only "
+        "GEMM has FETCH_FROM_LOCAL");
+  }
+  Candidate candidate{policy == fetch_from_global_strided ? "strided" : "contiguous", {}};
+  for (size_t at = 0; at < names.size(); ++at) {
+    if (values[at] < 1)
+      throw ValueError(fmt::format("{} must be at least 1, not {}", names[at], values[at]));
+    candidate.parameters[names[at]] = values[at];
+  }
+  return candidate;
+}
+
 }  // namespace
 
 Parameter vector_width(int64_t default_value, std::vector<int64_t> searched) {
@@ -69,13 +95,7 @@ int64_t natural_width(const DeviceInfo& device, const Problem& problem) {
 }
 
 int64_t width_within_row(const DeviceInfo& device, const Problem& problem) {
-  return std::min(natural_width(device, problem), floor_power_of_two(problem.sizes.n / 2));
-}
-
-std::vector<Argument> indices(std::initializer_list<int64_t> values) {
-  std::vector<Argument> arguments;
-  for (const int64_t value : values) arguments.push_back({Argument::index, value});
-  return arguments;
+  return std::min(natural_width(device, problem), floor_power_of_two(problem.sizes["N"] / 2));
 }
 
 Variant strided_variant(bool has_rows) {
@@ -130,9 +150,14 @@ std::vector<Parameters> shrinking(Parameters wanted) {
   return choices;
 }
 
+Cut extents_of(const Problem& problem) {
+  return {problem.sizes.value_or("M", problem.trait("rows", 1)), problem.sizes["N"]};
+}
+
 Cut count_tiles(const Setting& s) {
-  return {ceil_div(s.problem.sizes.m, s["group_m"] * s["item_m"]),
-          ceil_div(s.problem.sizes.n, s["group_n"] * s["item_n"] * s["vector_width"])};
+  const Cut sizes = extents_of(s.problem);
+  return {ceil_div(sizes.m, s["group_m"] * s["item_m"]),
+          ceil_div(sizes.n, s["group_n"] * s["item_n"] * s["vector_width"])};
 }
 
 Cut count_groups(const Setting& s, Cut most, bool rows_first) {
@@ -140,7 +165,7 @@ Cut count_groups(const Setting& s, Cut most, bool rows_first) {
 }
 
 Cut count_chunk_groups(const Setting& s, bool rows_first) {
-  const Sizes& sizes = s.problem.sizes;
+  const Cut sizes = extents_of(s.problem);
   const int64_t worthwhile = ceil_div(sizes.m * sizes.n, min_chunk);
   const int64_t wanted = std::min({s["fill"] * s.device.compute_units, worthwhile, max_groups});
   // Short stretches of a row would defeat the prefetcher.
@@ -151,12 +176,13 @@ Cut count_chunk_groups(const Setting& s, bool rows_first) {
 }
 
 Cut chunk_size(const Setting& s, Cut groups) {
-  return {round_up(ceil_div(s.problem.sizes.m, groups.m * s["group_m"]), s["item_m"]),
-          round_up(ceil_div(s.problem.sizes.n, groups.n * s["group_n"]), s["vector_width"])};
+  const Cut sizes = extents_of(s.problem);
+  return {round_up(ceil_div(sizes.m, groups.m * s["group_m"]), s["item_m"]),
+          round_up(ceil_div(sizes.n, groups.n * s["group_n"]), s["vector_width"])};
 }
 
 std::vector<double> grid_effort(const Setting& s, Cut tiles, Cut groups, int64_t splits) {
-  const Sizes& sizes = s.problem.sizes;
+  const Cut sizes = extents_of(s.problem);
   const auto elements = static_cast<double>(sizes.m * sizes.n);
   const auto turns = static_cast<double>(ceil_div(tiles.m, groups.m) * ceil_div(tiles.n, groups.n));
   const auto rounds = static_cast<double>(ceil_div(groups.m * groups.n, s.device.compute_units));
@@ -174,29 +200,17 @@ std::vector<double> grid_effort(const Setting& s, Cut tiles, Cut groups, int64_t
           static_cast<double>(splits)};
 }
 
-Candidate grid_from_positional(const std::vector<int64_t>& values, bool has_rows) {
-  const std::vector<std::string> names =
-      has_rows
-          ? std::vector<std::string>{"vector_width", "group_m", "group_n", "groups_m", "groups_n"}
-          : std::vector<std::string>{"vector_width", "group_n", "groups_n"};
-  if (values.size() != names.size() && values.size() != names.size() + 1) {
-    throw ValueError(
-        fmt::format("expected {} positional parameters and an optional fetch policy, not {}",
-                    names.size(), values.size()));
-  }
-  const int64_t policy = values.size() > names.size() ? values.back() : fetch_from_global_strided;
-  if (policy != fetch_from_global_strided && policy != fetch_from_global_contiguous) {
-    throw ValueError(
-        "the fetch policy must be FETCH_FROM_GLOBAL_STRIDED or FETCH_FROM_GLOBAL_CONTIGUOUS; only "
-        "GEMM has FETCH_FROM_LOCAL");
-  }
-  Candidate candidate{policy == fetch_from_global_strided ? "strided" : "contiguous", {}};
-  for (size_t at = 0; at < names.size(); ++at) {
-    if (values[at] < 1)
-      throw ValueError(fmt::format("{} must be at least 1, not {}", names[at], values[at]));
-    candidate.parameters[names[at]] = values[at];
-  }
-  return candidate;
+Template grid_template(std::string name, bool has_rows) {
+  Template tmpl;
+  tmpl.name = std::move(name);
+  tmpl.sizes = has_rows ? std::vector<SizeInfo>{{"M"}, {"N"}} : std::vector<SizeInfo>{{"N"}};
+  tmpl.exercise.draw = has_rows ? draw_matrix : draw_vector;
+  tmpl.exercise.small_size = has_rows ? 400 : 80'000;
+  tmpl.from_positional = [has_rows](const std::vector<int64_t>& values) {
+    return from_positional(values, has_rows);
+  };
+  if (has_rows) tmpl.column_major.swapped = {"M", "N"};
+  return tmpl;
 }
 
 }  // namespace tilewright::kernels

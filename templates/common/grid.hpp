@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "kernel/variant.hpp"
+#include "kernel/template.hpp"
 
 namespace tilewright::kernels {
 
@@ -16,9 +16,6 @@ int64_t natural_width(const DeviceInfo& device, const Problem& problem);
 /// The same, but at most half a row: on a CPU, a pack that the row's end cuts costs several whole
 /// ones.
 int64_t width_within_row(const DeviceInfo& device, const Problem& problem);
-
-/// Arguments of type `index_t`.
-std::vector<Argument> indices(std::initializer_list<int64_t> values);
 
 /// The parameters and constraints of the GPU-shaped variant, in which neighbouring items touch
 /// neighbouring packs and groups stride over the grid of tiles.
@@ -36,6 +33,9 @@ struct Cut {
   int64_t n;
 };
 
+/// The problem's rows and columns. A template with no size M has one row, or the trait "rows".
+Cut extents_of(const Problem& problem);
+
 /// The tiles of a strided variant that cover the problem.
 Cut count_tiles(const Setting& setting);
 
@@ -52,7 +52,8 @@ Cut chunk_size(const Setting& setting, Cut groups);
 /// Schedule::effort for these templates.
 std::vector<double> grid_effort(const Setting& setting, Cut tiles, Cut groups, int64_t splits);
 
-/// Template::from_positional for these templates.
-Candidate grid_from_positional(const std::vector<int64_t>& values, bool has_rows);
+/// The part of a template that they have in common: its name, its sizes, the shapes to tune for,
+/// and ISAAC's positional parameters.
+Template grid_template(std::string name, bool has_rows);
 
 }  // namespace tilewright::kernels

@@ -6,9 +6,18 @@
 
 namespace tilewright::kernels {
 
+struct Range {
+  double low;
+  double high;
+};
+
+/// Log-uniform.
+double draw(Random& random, Range range);
+/// A size near `value`, and at least 2. Unless it is `ragged`, it is a round number.
+int64_t to_extent(Random& random, double value, bool ragged);
+
 // As Exercise::draw. Most extents are multiples of 16, as in most programs; the rest are ragged.
 core::Sizes draw_vector(Random& random, size_t index, double scale);
 core::Sizes draw_matrix(Random& random, size_t index, double scale);
-core::Sizes draw_product(Random& random, size_t index, double scale);
 
 }  // namespace tilewright::kernels

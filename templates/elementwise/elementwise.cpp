@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
-#include <tilewright/elementwise.hpp>
-
+#include <cmath>
+#include "expression/elementwise.hpp"
 #include "templates/common/grid.hpp"
-#include "templates/common/shapes.hpp"
+#include "templates/common/source.hpp"
 
 namespace tilewright::kernels {
 namespace {
 
 Variant strided(bool has_rows) {
   Variant variant = strided_variant(has_rows);
-  variant.file = "elementwise/strided.cl";
+  variant.source = kernel_source("elementwise/strided.cl");
   variant.schedule = [](const Setting& s) {
-    const Sizes& sizes = s.problem.sizes;
+    const Cut sizes = extents_of(s.problem);
     const Cut tiles = count_tiles(s);
     const Cut groups = count_groups(s, tiles, false);
     const Launch launch{"elementwise", groups.m * groups.n, s["group_m"] * s["group_n"],
@@ -26,7 +26,9 @@ Variant strided(bool has_rows) {
     Parameters wanted{{"vector_width", width}, {"group_n", 256}, {"fill", 1 << 16}};
     if (has_rows) {
       // A squarish tile serves transposed operands as well as straight ones.
-      const int64_t columns = problem.sizes.m < 16 ? 64 : problem.sizes.n < 8 * width ? 2 : 8;
+      const int64_t columns = extents_of(problem).m < 16          ? 64
+                              : extents_of(problem).n < 8 * width ? 2
+                                                                  : 8;
       wanted["group_n"] = columns;
       wanted["group_m"] = 256 / columns;
     }
@@ -37,7 +39,7 @@ Variant strided(bool has_rows) {
 
 Variant contiguous(bool has_rows) {
   Variant variant = contiguous_variant(has_rows);
-  variant.file = "elementwise/contiguous.cl";
+  variant.source = kernel_source("elementwise/contiguous.cl");
   if (has_rows) {
     variant.parameters.push_back({{"block_n",
                                    "columns of a row to finish before the next row",
@@ -48,7 +50,7 @@ Variant contiguous(bool has_rows) {
                                   false});
   }
   variant.schedule = [has_rows](const Setting& s) {
-    const Sizes& sizes = s.problem.sizes;
+    const Cut sizes = extents_of(s.problem);
     const Cut groups = count_chunk_groups(s, true);
     const Cut chunk = chunk_size(s, groups);
     const int64_t block_n = has_rows ? round_up(s["block_n"], s["vector_width"]) : chunk.n;
@@ -65,32 +67,45 @@ Variant contiguous(bool has_rows) {
   return variant;
 }
 
-Template elementwise(const std::string& name, std::vector<std::string> sizes, Exercise exercise) {
-  const bool has_rows = sizes.size() == 2;
-  return {name,
-          name,
-          std::move(sizes),
-          {strided(has_rows), contiguous(has_rows)},
-          [has_rows](const std::vector<int64_t>& values) {
-            return grid_from_positional(values, has_rows);
-          },
-          std::move(exercise),
-          name};
+/// The second operand lies across the result, so that the winners suit transposes too.
+bool is_product(const Problem& problem, const Outcome& outcome) {
+  const auto [m, n] = extents_of(problem);
+  for (int64_t i = 0; i < m; ++i) {
+    for (int64_t j = 0; j < n; ++j) {
+      const double expected = outcome.inputs[0][i * n + j] * outcome.inputs[1][j * m + i];
+      // Operands are of order 1, so a bound that is not relative also covers underflow.
+      if (!(std::abs(outcome.outputs[0][i * n + j] - expected) <= epsilon_of(problem.dtype)))
+        return false;
+    }
+  }
+  return true;
+}
+
+Template elementwise(bool has_rows) {
+  Template tmpl = grid_template(has_rows ? "elementwise_2d" : "elementwise_1d", has_rows);
+  tmpl.variants = {strided(has_rows), contiguous(has_rows)};
+  tmpl.reference = reference_variant(
+      kernel_source("elementwise/reference.cl"),
+      [](const Problem& problem) { return extents_of(problem).m * extents_of(problem).n; },
+      [](const Problem& problem) {
+        return std::vector{extents_of(problem).m, extents_of(problem).n};
+      });
+  Exercise& exercise = tmpl.exercise;
+  exercise.inputs = has_rows ? with_axes({{"M", "N"}, {"N", "M"}}) : with_axes({{"N"}, {"N"}});
+  exercise.outputs = with_axes({tmpl.size_names()});
+  exercise.express = [](std::span<const View> x) {
+    return std::vector{
+        expression::apply(x[0].node->context, expression::Op::multiply, x[0], transposed(x[1]))};
+  };
+  exercise.check = is_product;
+  return tmpl;
 }
 
 }  // namespace
 
-Template elementwise_1d() {
-  return elementwise(
-      "elementwise_1d", {"N"},
-      {"N", "N", "N", [](const Array& a, const Array& b) { return a * b; }, draw_vector});
-}
-
-Template elementwise_2d() {
-  // One operand lies across the result, so that the winners suit transposes too.
-  return elementwise(
-      "elementwise_2d", {"M", "N"},
-      {"MN", "NM", "MN", [](const Array& a, const Array& b) { return a * b.T(); }, draw_matrix});
+void add_elementwise(Registry& registry) {
+  registry.add(elementwise(false));
+  registry.add(elementwise(true));
 }
 
 }  // namespace tilewright::kernels

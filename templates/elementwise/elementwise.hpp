@@ -1,11 +1,10 @@
 // Elementwise work on vectors, and on arrays whose axes do not merge into one.
 #pragma once
 
-#include "kernel/template.hpp"
+#include "kernel/registry.hpp"
 
 namespace tilewright::kernels {
 
-Template elementwise_1d();
-Template elementwise_2d();
+void add_elementwise(Registry& registry);
 
 }  // namespace tilewright::kernels

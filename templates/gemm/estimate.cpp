@@ -11,7 +11,7 @@ namespace {
 using namespace units;
 
 Estimate estimate(const Setting& s, const Tiling& tiling, const Shares& shares) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(s.problem.sizes);
   const auto real = [](int64_t count) { return static_cast<double>(count); };
   const int64_t whole_rounds = ceil_div(shares.whole, s.device.compute_units);
   const int64_t split_rounds = ceil_div(shares.split * shares.ways, s.device.compute_units);
@@ -51,7 +51,7 @@ Estimate best_estimate(const Setting& s, const Tiling& tiling) {
       estimate(s, tiling, split_tiles(s, tiling, tiles, std::max<int64_t>(s["split_k"], 1)));
   if (s["split_k"] > 0 || tiles % wave == 0) return best;
   const int64_t most =
-      std::min(2 * wave / (tiles % wave), ceil_div(s.problem.sizes.k, tiling.slab));
+      std::min(2 * wave / (tiles % wave), ceil_div(s.problem.sizes["K"], tiling.slab));
   for (int64_t ways = most; ways > 1; --ways) {
     const Estimate other = estimate(s, tiling, split_tiles(s, tiling, tiles % wave, ways));
     if (other.total() < best.total()) best = other;

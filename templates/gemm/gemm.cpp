@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
-#include <tilewright/linalg.hpp>
-#include <tilewright/manipulation.hpp>
 
-#include "templates/common/shapes.hpp"
+#include "expression/product.hpp"
+#include "templates/common/contraction.hpp"
+#include "templates/common/source.hpp"
+#include "templates/gemm/shapes.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -32,29 +33,78 @@ Candidate from_positional(const std::vector<int64_t>& values) {
   return candidate;
 }
 
-/// Swaps the last two axes if `wanted`.
-Array transposed_if(bool wanted, const Array& x) {
-  if (!wanted) return x;
-  return x.ndim() == 2 ? x.T() : transpose(x, {0, 2, 1});
+bool is_product(const Problem& problem, const Outcome& outcome, AlongDepth along_depth) {
+  const auto [m, n, k, batches] = product_sizes(problem.sizes);
+  for (int64_t batch = 0; batch < batches; ++batch) {
+    const HostFactor a{outcome.inputs[0].subspan(batch * m * k, m * k), m, along_depth.a};
+    const HostFactor b{outcome.inputs[1].subspan(batch * k * n, k * n), n, along_depth.b};
+    if (!is_contraction(problem, a, b, outcome.outputs[0].subspan(batch * m * n, m * n)))
+      return false;
+  }
+  return true;
+}
+
+Exercise exercise(AlongDepth along_depth) {
+  const auto axes = [](const std::string& own, bool is_along_depth) {
+    return is_along_depth ? std::vector<std::string>{own, "K"} : std::vector<std::string>{"K", own};
+  };
+  return {
+      .inputs = with_axes({axes("M", along_depth.a), axes("N", along_depth.b)}, "batch"),
+      .outputs = with_axes({std::vector<std::string>{"M", "N"}}, "batch"),
+      .express =
+          [=](std::span<const View> x) {
+            return std::vector{expression::matmul(along_depth.a ? x[0] : transposed(x[0]),
+                                                  along_depth.b ? transposed(x[1]) : x[1],
+                                                  std::nullopt)};
+          },
+      .draw = draw_product,
+      .small_size = 208,
+      .tolerance =
+          [](const Problem& problem) { return contraction_tolerance(problem, problem.sizes["K"]); },
+      .check = [=](const Problem& problem,
+                   const Outcome& outcome) { return is_product(problem, outcome, along_depth); },
+  };
+}
+
+Variant reference() {
+  return reference_variant(
+      kernel_source("gemm/reference.cl"),
+      [](const Problem& problem) {
+        const auto [m, n, k, batch] = product_sizes(problem.sizes);
+        return batch * m * n;
+      },
+      [](const Problem& problem) {
+        const auto [m, n, k, batch] = product_sizes(problem.sizes);
+        return std::vector{m, n, k, batch};
+      });
+}
+
+Template gemm(AlongDepth along_depth) {
+  return {
+      .name = gemm_name(along_depth),
+      .family = "gemm",
+      .sizes = {{"M"}, {"N"}, {"K"}, {"batch", true}},
+      .variants = {tiled_gemm(), packed_gemm(!along_depth.a), mma_gemm(along_depth),
+                   wgmma_gemm(along_depth), tma_gemm(along_depth)},
+      .reference = reference(),
+      .exercise = exercise(along_depth),
+      .from_positional = from_positional,
+      .column_major = {gemm_name({!along_depth.b, !along_depth.a}), {"M", "N"}},
+      .multiply_adds = &Sizes::volume,
+      .has_precision = true,
+  };
 }
 
 }  // namespace
 
-Template gemm(const std::string& transposes) {
-  const bool a_transposed = transposes[0] == 't';
-  const bool b_transposed = transposes[1] == 't';
-  const AlongDepth along_depth{!a_transposed, b_transposed};
-  const auto express = [=](const Array& a, const Array& b) {
-    return matmul(transposed_if(a_transposed, a), transposed_if(b_transposed, b));
-  };
-  return {"gemm_" + transposes,
-          "gemm",
-          {"M", "N", "K", "batch"},
-          {tiled_gemm(), packed_gemm(a_transposed), mma_gemm(along_depth), wgmma_gemm(along_depth),
-           tma_gemm(along_depth)},
-          from_positional,
-          {a_transposed ? "KM" : "MK", b_transposed ? "NK" : "KN", "MN", express, draw_product},
-          fmt::format("gemm_{}{}", transposes[1], transposes[0])};
+std::string gemm_name(AlongDepth along_depth) {
+  return fmt::format("gemm_{}{}", along_depth.a ? 'n' : 't', along_depth.b ? 't' : 'n');
+}
+
+void add_gemm(Registry& registry) {
+  for (const bool a : {true, false}) {
+    for (const bool b : {false, true}) registry.add(gemm({a, b}));
+  }
 }
 
 }  // namespace tilewright::kernels

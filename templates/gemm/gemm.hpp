@@ -1,12 +1,12 @@
 // Matrix products, batched or not, with any elementwise epilogue.
 #pragma once
 
-#include "kernel/template.hpp"
+#include "kernel/registry.hpp"
+#include "templates/gemm/sizes.hpp"
 
 namespace tilewright::kernels {
 
-/// `transposes` is "nn", "nt", "tn" or "tt", in row-major terms.
-Template gemm(const std::string& transposes);
+void add_gemm(Registry& registry);
 
 /// For GPUs: see tiled.cl.
 Variant tiled_gemm();
@@ -18,6 +18,9 @@ struct AlongDepth {
   bool a;
   bool b;
 };
+/// "gemm_nn", "gemm_nt", "gemm_tn" or "gemm_tt", in row-major terms.
+std::string gemm_name(AlongDepth along_depth);
+
 /// For NVIDIA's matrix units: see units/mma.cl, units/wgmma.cl and units/tma.cl.
 Variant mma_gemm(AlongDepth along_depth);
 Variant wgmma_gemm(AlongDepth along_depth);

@@ -34,7 +34,7 @@ struct Tile {
 /// Best first, each with as many stages as fit.
 std::vector<Parameters> rank(std::vector<Tile> tiles, const DeviceInfo& device,
                              const Problem& problem) {
-  const auto [m, n, k, batch] = problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(problem.sizes);
   const bool is_ragged = (m | n | k) % chunk(problem) != 0;
   const auto cost = [&](const Tile& tile) {
     // Ragged slabs pass through registers, of which there are only so many.
@@ -100,7 +100,7 @@ std::vector<Parameters> untuned_mma(const DeviceInfo& device, const Problem& pro
 
 std::vector<Parameters> untuned_wgmma(const DeviceInfo& device, const Problem& problem) {
   // Its least tile is wasted on thinner products.
-  if (problem.sizes.m <= 32 || problem.sizes.n <= 16) return {};
+  if (problem.sizes["M"] <= 32 || problem.sizes["N"] <= 16) return {};
   const auto tile = [](int64_t m, int64_t n, int64_t producers, double speed) {
     return Tile{{{"tile_m", m},
                  {"tile_n", n},

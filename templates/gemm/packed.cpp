@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "templates/common/grid.hpp"
+#include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
 #include "templates/gemm/gemm.hpp"
 
@@ -32,7 +33,7 @@ int64_t scratch_bytes(const Setting& s, Blocks block, bool a_transposed, bool ca
 }
 
 Schedule schedule(const Setting& s, bool a_transposed) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(s.problem.sizes);
   const int64_t units = s.device.compute_units;
   const double work = static_cast<double>(m * n * batch) * static_cast<double>(k);
   const auto wanted =
@@ -41,7 +42,7 @@ Schedule schedule(const Setting& s, bool a_transposed) {
   // Cut the result into equal blocks: enough of them, and if they are few, as many for each core.
   Blocks block = largest_blocks(s);
   Cut cuts{ceil_div(m, block.m), ceil_div(n, block.n)};
-  const auto count = [&] { return cuts.m * cuts.n * s.problem.sizes.batch; };
+  const auto count = [&] { return cuts.m * cuts.n * s.problem.sizes["batch"]; };
   while (count() < wanted || (wanted >= units && count() < 8 * units && count() % units != 0)) {
     const bool along_m = m / cuts.m > n / cuts.n;
     if ((along_m ? m / (cuts.m + 1) : n / (cuts.n + 1)) < min_block_side) break;
@@ -136,7 +137,7 @@ std::vector<Constraint> constraints() {
 
 Variant packed_gemm(bool a_transposed) {
   return {"packed",
-          "gemm/packed.cl",
+          kernel_source("gemm/packed.cl"),
           true,
           parameters(),
           constraints(),

@@ -30,7 +30,7 @@ int64_t ways_for_tail(int64_t tiles, int64_t wave, int64_t k, int64_t slab) {
 }
 
 Shares share_out(const Setting& s, const Tiling& tiling) {
-  const int64_t k = s.problem.sizes.k;
+  const int64_t k = s.problem.sizes["K"];
   const int64_t tiles = count_tiles(s.problem.sizes, tiling);
   const int64_t wave = s["fill"] * s.device.compute_units;
   if (s["split_k"] > 0) return split_tiles(s, tiling, tiles, s["split_k"]);
@@ -43,7 +43,7 @@ Shares share_out(const Setting& s, const Tiling& tiling) {
 
 std::vector<double> effort(const Setting& s, const Tiling& tiling, const Shares& shares,
                            const Schedule& schedule) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(s.problem.sizes);
   const auto rounds_of = [&](int64_t groups) {
     return static_cast<double>(ceil_div(groups, s.device.compute_units));
   };
@@ -90,11 +90,12 @@ std::vector<Parameter> with_split_parameters(std::vector<Parameter> parameters, 
 }
 
 int64_t count_tiles(const Sizes& sizes, const Tiling& tiling) {
-  return ceil_div(sizes.m, tiling.m) * ceil_div(sizes.n, tiling.n) * sizes.batch;
+  const auto [m, n, k, batch] = product_sizes(sizes);
+  return ceil_div(m, tiling.m) * ceil_div(n, tiling.n) * batch;
 }
 
 Shares split_tiles(const Setting& s, const Tiling& tiling, int64_t split, int64_t wanted) {
-  const int64_t k = s.problem.sizes.k;
+  const int64_t k = s.problem.sizes["K"];
   wanted = affordable_ways(wanted, split * bytes_of(s, tiling) + tiling.own_bytes);
   const int64_t way_depth = round_up(ceil_div(k, wanted), tiling.slab);
   const int64_t ways = ceil_div(k, way_depth);
@@ -104,7 +105,7 @@ Shares split_tiles(const Setting& s, const Tiling& tiling, int64_t split, int64_
 
 Schedule schedule_shares(const Setting& s, const Tiling& tiling, const Shares& shares,
                          bool prefer_one_kernel) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(s.problem.sizes);
   const auto [whole, split, ways, way_depth] = shares;
   const int64_t items = tiling.group_size;
   const int64_t team_size = std::min({floor_power_of_two(ways / 4), items & -items, int64_t{32}});
@@ -130,11 +131,12 @@ Schedule schedule_tiles(const Setting& s, const Tiling& tiling) {
 
 double tile_work(const DeviceInfo& device, const Sizes& sizes, int64_t rows, int64_t columns,
                  int64_t fill, int64_t overhead) {
-  const int64_t count = ceil_div(sizes.m, rows) * ceil_div(sizes.n, columns) * sizes.batch;
+  const auto [m, n, k, batch] = product_sizes(sizes);
+  const int64_t count = ceil_div(m, rows) * ceil_div(n, columns) * batch;
   const int64_t ways =
-      std::max<int64_t>(std::min(fill * device.compute_units / count, sizes.k / overhead), 1);
+      std::max<int64_t>(std::min(fill * device.compute_units / count, k / overhead), 1);
   // Merging eight ways takes about as long as starting and finishing a tile.
-  const int64_t steps = sizes.k / ways + overhead + overhead / 8 * std::min<int64_t>(ways - 1, 16);
+  const int64_t steps = k / ways + overhead + overhead / 8 * std::min<int64_t>(ways - 1, 16);
   return static_cast<double>(ceil_div(count * ways, device.compute_units) * rows * columns * steps);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/variant.hpp"
+#include "templates/gemm/sizes.hpp"
 
 namespace tilewright::kernels {
 

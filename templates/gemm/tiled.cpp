@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "templates/common/grid.hpp"
+#include "templates/common/source.hpp"
 #include "templates/gemm/gemm.hpp"
 #include "templates/gemm/shares.hpp"
 
@@ -139,8 +140,10 @@ std::vector<Constraint> constraints() {
 }  // namespace
 
 Variant tiled_gemm() {
-  return {"tiled",       "gemm/tiled.cl", false,    with_split_parameters(parameters(), 2),
-          constraints(), footprint,       schedule, untuned};
+  return {"tiled",       kernel_source("gemm/tiled.cl"),
+          false,         with_split_parameters(parameters(), 2),
+          constraints(), footprint,
+          schedule,      untuned};
 }
 
 }  // namespace tilewright::kernels

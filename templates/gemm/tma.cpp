@@ -42,12 +42,12 @@ Footprint footprint(const Setting& s, AlongDepth along_depth) {
 
 /// How many factors of a product of whole arrays the copy engine cannot take.
 int ragged_factors(const Problem& problem, AlongDepth along_depth) {
-  const auto [m, n, k, batch] = problem.sizes;
+  const auto [m, n, k, batch] = product_sizes(problem.sizes);
   const auto is_ragged = [&](int64_t line) { return line % chunk(problem) != 0 ? 1 : 0; };
   return is_ragged(along_depth.a ? k : m) + is_ragged(along_depth.b ? k : n);
 }
 
-bool has_ragged_target(const Problem& problem) { return problem.sizes.n % chunk(problem) != 0; }
+bool has_ragged_target(const Problem& problem) { return problem.sizes["N"] % chunk(problem) != 0; }
 
 Schedule schedule(const Setting& s, AlongDepth along_depth) {
   const Tiling tiling = tiling_of(s, along_depth);

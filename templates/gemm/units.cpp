@@ -1,4 +1,5 @@
 #include "templates/gemm/units.hpp"
+#include "templates/common/source.hpp"
 
 namespace tilewright::kernels::units {
 
@@ -34,8 +35,8 @@ Tiling tiling_of(const Problem& problem, int64_t m, int64_t n, Roles roles) {
 Variant common_variant(const std::string& name) {
   Variant variant;
   variant.name = name;
-  variant.file = "gemm/units/" + name + ".cl";
-  variant.probe = "gemm/units/" + name + "_probe.cl";
+  variant.source = kernel_source("gemm/units/" + name + ".cl");
+  variant.probe = kernel_source("gemm/units/" + name + "_probe.cl");
   variant.requirements = {
       {"the matrix units take only floats, and float32 only at the precisions tf32 and tf32x3",
        [](const Setting& s) {

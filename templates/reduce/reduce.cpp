@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <tilewright/linalg.hpp>
-
+#include "expression/product.hpp"
+#include "templates/common/contraction.hpp"
 #include "templates/common/grid.hpp"
-#include "templates/common/shapes.hpp"
+#include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
 
 namespace tilewright::kernels {
@@ -23,7 +23,7 @@ int64_t results_per_item(const Setting& s, Lines lines) {
 }
 
 Schedule schedule_strided(const Setting& s, Lines lines) {
-  const Sizes& sizes = s.problem.sizes;
+  const Cut sizes = extents_of(s.problem);
   Cut group{s["group_m"], s["group_n"]};
   Cut tiles = count_tiles(s);
   const int64_t bytes_per_way =
@@ -45,7 +45,8 @@ Schedule schedule_strided(const Setting& s, Lines lines) {
 
 Variant strided(Lines lines) {
   Variant variant = strided_variant(lines != Lines::vector);
-  variant.file = lines == Lines::columns ? "reduce/cols_strided.cl" : "reduce/rows_strided.cl";
+  variant.source =
+      kernel_source(lines == Lines::columns ? "reduce/cols_strided.cl" : "reduce/rows_strided.cl");
   variant.footprint = [lines](const Setting& s) {
     const int64_t items = s["group_m"] * s["group_n"];
     return Footprint{items, items * results_per_item(s, lines) * s.problem.value_bytes + 16};
@@ -53,7 +54,7 @@ Variant strided(Lines lines) {
   variant.schedule = [lines](const Setting& s) { return schedule_strided(s, lines); };
   variant.untuned = [lines](const DeviceInfo& device, const Problem& problem) {
     const int64_t width = std::min<int64_t>(natural_width(device, problem), 4);
-    const int64_t packs = problem.sizes.n / width;
+    const int64_t packs = extents_of(problem).n / width;
     if (lines == Lines::vector)
       return shrinking({{"vector_width", width}, {"group_n", 256}, {"item_n", 4}, {"fill", 4}});
     if (lines == Lines::columns) {
@@ -72,7 +73,7 @@ Variant strided(Lines lines) {
 }
 
 Schedule schedule_contiguous(const Setting& s, Lines lines) {
-  Cut size{s.problem.sizes.m, s.problem.sizes.n};
+  Cut size = extents_of(s.problem);
   Cut groups = count_chunk_groups(s, lines != Lines::columns);
   Cut chunk = chunk_size(s, groups);
   const int64_t bytes_per_way = kept(size, lines) * s.problem.value_bytes;
@@ -100,18 +101,18 @@ Parameters untuned_contiguous(const DeviceInfo& device, const Problem& problem, 
   // Short rows of floats spend much of their time merging lanes, which many rows do together.
   // Eight fit in registers at 256 bits each.
   const int64_t narrow = std::min(width, 32 / problem.value_bytes);
-  if (is_floating(problem.dtype) && problem.value_bytes <= 8 && problem.sizes.n < 512 &&
-      problem.sizes.n % narrow == 0)
+  if (is_floating(problem.dtype) && problem.value_bytes <= 8 && extents_of(problem).n < 512 &&
+      extents_of(problem).n % narrow == 0)
     return {{"vector_width", narrow}, {"item_m", 8}};
   // A row takes n / width steps to read, and then about width to merge its lanes.
-  while (width > 1 && width * width > problem.sizes.n) width /= 2;
+  while (width > 1 && width * width > extents_of(problem).n) width /= 2;
   return {{"vector_width", width}, {"item_m", 4}};
 }
 
 Variant contiguous(Lines lines) {
   Variant variant = contiguous_variant(lines != Lines::vector);
-  variant.file =
-      lines == Lines::columns ? "reduce/cols_contiguous.cl" : "reduce/rows_contiguous.cl";
+  variant.source = kernel_source(lines == Lines::columns ? "reduce/cols_contiguous.cl"
+                                                         : "reduce/rows_contiguous.cl");
   variant.schedule = [lines](const Setting& s) { return schedule_contiguous(s, lines); };
   variant.untuned = [lines](const DeviceInfo& device, const Problem& problem) {
     return std::vector{untuned_contiguous(device, problem, lines)};
@@ -119,37 +120,61 @@ Variant contiguous(Lines lines) {
   return variant;
 }
 
-Template reduce(const std::string& name, Lines lines, Exercise exercise) {
-  const bool has_rows = lines != Lines::vector;
-  return {name,
-          has_rows ? "reduce_2d" : name,
-          has_rows ? std::vector<std::string>{"M", "N"} : std::vector<std::string>{"N"},
-          {strided(lines), contiguous(lines)},
-          [has_rows](const std::vector<int64_t>& values) {
-            return grid_from_positional(values, has_rows);
-          },
-          std::move(exercise),
-          !has_rows              ? name
-          : lines == Lines::rows ? "reduce_2d_cols"
-                                 : "reduce_2d_rows"};
+/// The product of the first input and a vector.
+void fill_exercise(Exercise& exercise, Lines lines) {
+  const bool by_columns = lines == Lines::columns;
+  const std::string along = by_columns ? "M" : "N";
+  const std::string other = by_columns ? "N" : "M";
+  exercise.inputs =
+      lines == Lines::vector ? with_axes({{"N"}, {"N"}}) : with_axes({{"M", "N"}, {along}});
+  exercise.outputs =
+      with_axes({lines == Lines::vector ? std::vector<std::string>() : std::vector{other}});
+  exercise.express = [=](std::span<const View> x) {
+    return std::vector{expression::dot(by_columns ? transposed(x[0]) : x[0], x[1], std::nullopt)};
+  };
+  exercise.tolerance = [=](const Problem& problem) {
+    return contraction_tolerance(problem, problem.sizes[along]);
+  };
+  exercise.check = [=](const Problem& problem, const Outcome& outcome) {
+    return is_contraction(problem,
+                          {outcome.inputs[0], problem.sizes.value_or(other, 1), !by_columns},
+                          {outcome.inputs[1], 1, true}, outcome.outputs[0]);
+  };
+  exercise.long_sum = {along, [=](const Sizes& sizes, double element, int64_t) {
+                         return static_cast<double>(sizes[along]) * element * element;
+                       }};
 }
 
-Array product(const Array& a, const Array& b) { return dot(a, b); }
-Array transposed_product(const Array& a, const Array& b) { return dot(a.T(), b); }
+Variant reference(Lines lines) {
+  const auto arguments = [=](const Problem& problem) {
+    Cut size = extents_of(problem);
+    return std::vector{kept(size, lines), summed(size, lines)};
+  };
+  Variant variant = reference_variant(
+      kernel_source("reduce/reference.cl"),
+      [=](const Problem& problem) { return arguments(problem)[0]; }, arguments);
+  variant.macros = [=](const Problem&) {
+    return Parameters{{"DOWN_COLUMNS", lines == Lines::columns}};
+  };
+  return variant;
+}
+
+Template reduce(const std::string& name, Lines lines, const std::string& twin) {
+  Template tmpl = grid_template(name, lines != Lines::vector);
+  if (lines != Lines::vector) tmpl.family = "reduce_2d";
+  tmpl.variants = {strided(lines), contiguous(lines)};
+  tmpl.reference = reference(lines);
+  fill_exercise(tmpl.exercise, lines);
+  tmpl.column_major.name = twin;
+  return tmpl;
+}
 
 }  // namespace
 
-Template reduce_1d() {
-  return reduce("reduce_1d", Lines::vector, {"N", "N", "", product, draw_vector});
-}
-
-Template reduce_2d_rows() {
-  return reduce("reduce_2d_rows", Lines::rows, {"MN", "N", "M", product, draw_matrix});
-}
-
-Template reduce_2d_cols() {
-  return reduce("reduce_2d_cols", Lines::columns,
-                {"MN", "M", "N", transposed_product, draw_matrix});
+void add_reduce(Registry& registry) {
+  registry.add(reduce("reduce_1d", Lines::vector, ""));
+  registry.add(reduce("reduce_2d_rows", Lines::rows, "reduce_2d_cols"));
+  registry.add(reduce("reduce_2d_cols", Lines::columns, "reduce_2d_rows"));
 }
 
 }  // namespace tilewright::kernels

@@ -1,12 +1,10 @@
 // Reductions: to a scalar, along the contiguous axis, and across it.
 #pragma once
 
-#include "kernel/template.hpp"
+#include "kernel/registry.hpp"
 
 namespace tilewright::kernels {
 
-Template reduce_1d();
-Template reduce_2d_rows();
-Template reduce_2d_cols();
+void add_reduce(Registry& registry);
 
 }  // namespace tilewright::kernels

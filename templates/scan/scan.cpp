@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <tilewright/reductions.hpp>
-
 #include "core/device_info.hpp"
+#include "expression/elementwise.hpp"
+#include "expression/scan.hpp"
 #include "templates/common/grid.hpp"
-#include "templates/common/shapes.hpp"
+#include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
 
 namespace tilewright::kernels {
@@ -21,6 +21,11 @@ constexpr int64_t min_row_for_groups = 48;
 /// The rows of a band: enough to fill a cache line, and few enough for an item to hold their sums.
 constexpr int64_t min_band = 16;
 constexpr int64_t max_band = 2048;
+
+/// Whether only each line's last result is wanted.
+bool totals_only(const Problem& problem) { return problem.trait("totals_only") != 0; }
+/// Whether neighbours in memory belong to different lines.
+bool is_across(const Problem& problem) { return problem.trait("is_across") != 0; }
 
 int64_t tile_packs(const Setting& s) { return s["group_n"] * s["item_n"]; }
 int64_t tile_length(const Setting& s) { return tile_packs(s) * s["vector_width"]; }
@@ -37,28 +42,30 @@ Launch with_workspace(Launch launch, bool exists) {
 
 /// Schedule::effort, for a scan in `ways` that each take `turns` tiles.
 std::vector<double> effort(const Setting& s, int64_t ways, int64_t turns) {
-  return grid_effort(s, {s.problem.sizes.m, ways * turns}, {s.problem.sizes.m, ways}, ways);
+  return grid_effort(s, {extents_of(s.problem).m, ways * turns}, {extents_of(s.problem).m, ways},
+                     ways);
 }
 
 bool suits_groups(const Problem& problem) {
-  return problem.sizes.m == 1 || (!problem.is_across && problem.sizes.n >= min_row_for_groups);
+  return extents_of(problem).m == 1 ||
+         (!is_across(problem) && extents_of(problem).n >= min_row_for_groups);
 }
 
 std::vector<Parameters> untuned_tiles(const DeviceInfo& device, const Problem& problem) {
   if (!suits_groups(problem)) return {};
   const int64_t width =
       std::min({16 / problem.value_bytes, natural_width(device, problem), int64_t{4}});
-  if (problem.totals_only) {
+  if (totals_only(problem)) {
     return shrinking({{"vector_width", width}, {"group_n", 512}, {"item_n", 4}, {"fill", 4}});
   }
-  const int64_t packs = ceil_div(problem.sizes.n, width);
+  const int64_t packs = ceil_div(extents_of(problem).n, width);
   if (packs > 1024) return shrinking({{"vector_width", width}, {"group_n", 256}, {"item_n", 8}});
-  const int64_t group_size = problem.sizes.m == 1 ? 256 : packs > 128 ? 64 : 32;
+  const int64_t group_size = extents_of(problem).m == 1 ? 256 : packs > 128 ? 64 : 32;
   return shrinking({{"vector_width", width}, {"group_n", group_size}, {"item_n", 4}});
 }
 
 Schedule schedule_strided(const Setting& s) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n] = extents_of(s.problem);
   const int64_t wanted = s["groups_n"] > 0
                              ? s["groups_n"]
                              : std::min(s["fill"] * s.device.compute_units / m, n / min_piece);
@@ -68,10 +75,10 @@ Schedule schedule_strided(const Setting& s) {
   const int64_t way_length = turns * tile_length(s);
   const int64_t ways = ceil_div(n, way_length);
 
-  const int64_t saved = s.problem.totals_only ? ways : ways - 1;
+  const int64_t saved = totals_only(s.problem) ? ways : ways - 1;
   Launch totals{"totals", m * saved, s["group_n"], indices({n, saved, way_length})};
   Schedule schedule;
-  if (s.problem.totals_only) {
+  if (totals_only(s.problem)) {
     schedule = split_schedule(s, {m, ways, bytes_per_way}, totals,
                               {"combine", m, s["group_n"], indices({ways})});
   } else {
@@ -87,7 +94,7 @@ Schedule schedule_strided(const Setting& s) {
 
 Variant strided() {
   Variant variant = strided_variant(false);
-  variant.file = "scan/strided.cl";
+  variant.source = kernel_source("scan/strided.cl");
   variant.footprint = [](const Setting& s) {
     return Footprint{s["group_n"], tree_bytes(s, tile_packs(s)) + 16};
   };
@@ -97,7 +104,7 @@ Variant strided() {
 }
 
 Schedule schedule_chained(const Setting& s) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n] = extents_of(s.problem);
   const int64_t tiles = ceil_div(n, tile_length(s));
   const int64_t posts = m * tiles + ceil_div(m * tiles, s["window"]);
   const int64_t words = tiles > 1 ? 1 + posts * ceil_div(s.problem.value_bytes, 4) : 0;
@@ -114,7 +121,7 @@ Schedule schedule_chained(const Setting& s) {
 Variant chained() {
   Variant variant = strided();
   variant.name = "chained";
-  variant.file = "scan/chained.cl";
+  variant.source = kernel_source("scan/chained.cl");
   variant.parameters = {
       vector_width(4, {2, 4}),
       {{"group_n", "items of a work-group", 256, 1, 4096, {128, 256, 512, 1024}}},
@@ -128,7 +135,7 @@ Variant chained() {
       {"the device must be known to let work-groups wait for each other",
        [](const Setting& s) { return s.device.groups_share_results; }},
       {"chained cannot reduce by a functor; choose strided or contiguous",
-       [](const Setting& s) { return !s.problem.totals_only; }},
+       [](const Setting& s) { return !totals_only(s.problem); }},
   };
   variant.footprint = [](const Setting& s) {
     return Footprint{s["group_n"], tree_bytes(s, tile_packs(s)) + tree_bytes(s, s["window"]) + 16};
@@ -137,7 +144,7 @@ Variant chained() {
   variant.untuned = [](const DeviceInfo& device, const Problem& problem) {
     std::vector<Parameters> choices = untuned_tiles(device, problem);
     // Small groups that hold much let more tiles wait on each compute unit.
-    if (!choices.empty() && problem.sizes.n >= 1 << 23) {
+    if (!choices.empty() && extents_of(problem).n >= 1 << 23) {
       choices.insert(choices.begin(), {{"vector_width", choices[0].at("vector_width")},
                                        {"group_n", 128},
                                        {"item_n", 16},
@@ -150,40 +157,40 @@ Variant chained() {
 
 /// The ways of each row that keep the device busy.
 int64_t wanted_ways(const Setting& s, int64_t items) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n] = extents_of(s.problem);
   if (s["groups_n"] > 0) return s["groups_n"] * s["group_n"];
   // Each way adds up the totals before it, so past the root of N that is most of the work.
   const int64_t most = std::min<int64_t>(n / min_piece, std::llround(std::sqrt(n)));
-  return s.problem.is_across && !core::favors_long_loops(s.device)
+  return is_across(s.problem) && !core::favors_long_loops(s.device)
              ? most
              : std::min(ceil_div(items, m), most);
 }
 
 Schedule schedule_contiguous(const Setting& s) {
-  const auto [m, n, k, batch] = s.problem.sizes;
+  const auto [m, n] = extents_of(s.problem);
   const int64_t group_size = s["group_n"];
   const Cut groups = count_chunk_groups(s, true);
   const int64_t items = groups.m * groups.n * group_size;
   const auto launch = [&](const char* kernel, int64_t tasks, std::vector<Argument> more) {
     const int64_t turns = core::favors_long_loops(s.device) ? ceil_div(tasks, items) : 1;
     Launch result{kernel, ceil_div(tasks, turns * group_size), group_size,
-                  indices({s.problem.sizes.m, s.problem.sizes.n, tasks, turns})};
+                  indices({extents_of(s.problem).m, extents_of(s.problem).n, tasks, turns})};
     result.arguments.insert(result.arguments.end(), more.begin(), more.end());
     return result;
   };
 
-  if (core::favors_long_loops(s.device) && s.problem.is_across && m >= min_band) {
+  if (core::favors_long_loops(s.device) && is_across(s.problem) && m >= min_band) {
     const int64_t band = round_up(ceil_div(m, round_up(ceil_div(m, max_band), items)), min_band);
     return {{launch("scan_bands", ceil_div(m, band), indices({band}))}, 0, effort(s, 1, n)};
   }
 
   const int64_t bytes_per_piece = m * s.problem.value_bytes;
   const int64_t wanted = affordable_ways(wanted_ways(s, items), bytes_per_piece);
-  const bool has_few_totals = !s.problem.totals_only && wanted > 1 && m * wanted <= 8;
+  const bool has_few_totals = !totals_only(s.problem) && wanted > 1 && m * wanted <= 8;
   const int64_t pieces = has_few_totals ? wanted : 1;
   const int64_t piece_length = round_up(ceil_div(n, wanted * pieces), s["vector_width"]);
   const int64_t ways = ceil_div(n, pieces * piece_length);
-  const int64_t saved = s.problem.totals_only && ways > 1 ? ways : (ways - 1) * pieces;
+  const int64_t saved = totals_only(s.problem) && ways > 1 ? ways : (ways - 1) * pieces;
 
   Schedule schedule{
       {}, saved * bytes_per_piece, effort(s, ways, ceil_div(n, ways * tile_length(s)))};
@@ -191,8 +198,8 @@ Schedule schedule_contiguous(const Setting& s) {
     schedule.launches.push_back(
         with_workspace(launch("totals", m * saved, indices({piece_length})), true));
   schedule.launches.push_back(with_workspace(
-      s.problem.totals_only ? launch("scan", m, indices({piece_length, saved}))
-                            : launch("scan", m * ways, indices({piece_length, pieces})),
+      totals_only(s.problem) ? launch("scan", m, indices({piece_length, saved}))
+                             : launch("scan", m * ways, indices({piece_length, pieces})),
       saved > 0));
   return schedule;
 }
@@ -200,22 +207,23 @@ Schedule schedule_contiguous(const Setting& s) {
 Parameters untuned_on_cpu(const DeviceInfo& device, const Problem& problem) {
   // A pack's lanes are added one after another, so wider ones only wait longer.
   const int64_t width = std::min<int64_t>(natural_width(device, problem), 8);
-  if (problem.totals_only) return {{"vector_width", width}, {"item_n", 8}, {"fill", 4}};
+  if (totals_only(problem)) return {{"vector_width", width}, {"item_n", 8}, {"fill", 4}};
   // An integer addition is over in a cycle, so within the cache nothing beats a plain loop.
-  if (!is_floating(problem.dtype) && problem.sizes.n < 1 << 23)
+  if (!is_floating(problem.dtype) && extents_of(problem).n < 1 << 23)
     return {{"vector_width", 1}, {"item_n", 8}, {"fill", 1}};
   return {{"vector_width", width}, {"item_n", 4}, {"fill", 1}};
 }
 
 Parameters untuned_on_gpu(const Problem& problem) {
   // Wide packs keep many loads in flight, but are read lane by lane where a row is shorter.
-  const int64_t width = problem.sizes.n <= 4 ? 4 : std::min<int64_t>(64 / problem.value_bytes, 16);
+  const int64_t width =
+      extents_of(problem).n <= 4 ? 4 : std::min<int64_t>(64 / problem.value_bytes, 16);
   return {{"vector_width", width}, {"group_n", 32}, {"item_n", 1}};
 }
 
 Variant contiguous() {
   Variant variant = contiguous_variant(false);
-  variant.file = "scan/contiguous.cl";
+  variant.source = kernel_source("scan/contiguous.cl");
   for (Parameter& parameter : variant.parameters) {
     if (parameter.name == "vector_width") parameter.searched.insert(parameter.searched.begin(), 1);
     if (parameter.name == "item_n") parameter.searched.push_back(8);
@@ -229,19 +237,59 @@ Variant contiguous() {
   return variant;
 }
 
-Array running_sums(const Array& a, const Array&) { return cumsum(a, -1, a.dtype()); }
+/// How far a running sum of `terms` may be off, if none before it was above `largest`.
+double tolerance(DType dtype, int64_t terms, double largest) {
+  // Each addition rounds such a sum, and the errors add up at random.
+  return largest *
+         (4 * epsilon_of(expression::working_dtype(dtype)) * std::sqrt(terms) + epsilon_of(dtype));
+}
+
+bool is_running_sum(const Problem& problem, const Outcome& outcome) {
+  const DType dtype = problem.dtype;
+  const double modulus = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
+  double sum = 0;
+  double largest = 1;
+  for (int64_t at = 0; at < problem.sizes["N"]; ++at) {
+    sum += outcome.inputs[0][at];
+    largest = std::max(largest, std::abs(sum));
+    double error = outcome.outputs[0][at] - (dtype == boolean ? std::min(sum, 1.0) : sum);
+    if (error != 0 && is_integer(dtype)) error = std::fmod(error, modulus);
+    if (!(std::abs(error) <= tolerance(dtype, at + 1, largest))) return false;
+  }
+  return true;
+}
+
+void fill_exercise(Exercise& exercise) {
+  exercise.inputs = exercise.outputs = with_axes({{"N"}});
+  exercise.express = [](std::span<const View> x) {
+    using expression::converted;
+    const DType dtype = x[0].dtype();
+    return std::vector{converted(
+        expression::scan(converted(x[0], expression::working_dtype(dtype)), 0, {}), dtype)};
+  };
+  exercise.tolerance = [](const Problem& problem) {
+    const int64_t terms = problem.sizes["N"];
+    return tolerance(problem.dtype, terms, 3 * std::sqrt(terms));
+  };
+  exercise.check = is_running_sum;
+  exercise.long_sum = {"N", [](const Sizes&, double element, int64_t at) {
+                         return static_cast<double>(at + 1) * element;
+                       }};
+}
 
 }  // namespace
 
-Template scan_1d() {
-  return {"scan_1d",
-          "scan_1d",
-          {"N"},
-          {strided(), chained(), contiguous()},
-          [](const std::vector<int64_t>& values) { return grid_from_positional(values, false); },
-          {"N", "N", "N", running_sums, draw_vector, true},
-          "scan_1d",
-          [](const Problem& problem) { return problem.sizes.m == 1 && !problem.totals_only; }};
+void add_scan(Registry& registry) {
+  Template tmpl = grid_template("scan_1d", false);
+  tmpl.variants = {strided(), chained(), contiguous()};
+  tmpl.reference = reference_variant(
+      kernel_source("scan/reference.cl"),
+      [](const Problem& problem) { return extents_of(problem).m; },
+      [](const Problem& problem) {
+        return std::vector{extents_of(problem).m, extents_of(problem).n};
+      });
+  fill_exercise(tmpl.exercise);
+  registry.add(std::move(tmpl));
 }
 
 }  // namespace tilewright::kernels

@@ -1,10 +1,10 @@
 // Scans, and the reductions whose operands must keep their order.
 #pragma once
 
-#include "kernel/template.hpp"
+#include "kernel/registry.hpp"
 
 namespace tilewright::kernels {
 
-Template scan_1d();
+void add_scan(Registry& registry);
 
 }  // namespace tilewright::kernels

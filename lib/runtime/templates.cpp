@@ -1,0 +1,28 @@
+#include "runtime/templates.hpp"
+
+#include "runtime/session.hpp"
+#include "runtime/state.hpp"
+
+namespace tilewright::runtime {
+
+kernels::Registry templates_of(const Context& context) {
+  const Session session(context, "templates");
+  return Access::state(context).templates();
+}
+
+const kernels::Template& add_template(const Context& context, kernels::Template declared) {
+  const Session session(context, "add_template");
+  return Access::state(context).profiles.add_template(std::move(declared));
+}
+
+std::vector<Array> express(std::span<const Array> operands,
+                           const std::function<std::vector<View>(std::span<const View>)>& build) {
+  Session session(operands.front().context(), "express");
+  std::vector<View> views;
+  for (const Array& operand : operands) views.push_back(session.look(operand));
+  std::vector<Array> results;
+  for (View& result : build(views)) results.push_back(session.give(std::move(result)));
+  return results;
+}
+
+}  // namespace tilewright::runtime
