@@ -1,3 +1,12 @@
+find_program(PYTHON3 python3)
+if(PYTHON3)
+  add_test(NAME layers
+           COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/layers/check.py" "${PROJECT_SOURCE_DIR}")
+  add_test(NAME layers.check COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/layers/check_test.py")
+else()
+  message(STATUS "The check of layers is off: python3 was not found")
+endif()
+
 find_package(GTest)
 if(NOT TARGET GTest::gtest)
   message(STATUS "The tests are off: GoogleTest (libgtest-dev) was not found")
