@@ -26,11 +26,21 @@ function(add_group name cost filter)
   set_tests_properties(${name} PROPERTIES COST ${cost} TIMEOUT 1200 ENVIRONMENT "${ARGN}")
 endfunction()
 
-add_group(sweep-gemm 90 "Sweep/*gemm*")
-add_group(sweep-memory 60 "Sweep/*-*gemm*")
-add_group(processes 30 "*Process.*")
-add_group(library 80 "-Sweep/*:*Process.*:Compilers/*")
-add_group(other-gpus 40 "Compilers/*")
+# A group for the default device. Its twin with five rounds belongs to the configuration "long",
+# which `./run tests --long` adds.
+function(add_device_group name cost filter)
+  add_group(${name} ${cost} "${filter}")
+  add_test(NAME ${name}-long CONFIGURATIONS long
+           COMMAND tilewright-tests --gtest_brief=1 "--gtest_filter=${filter}")
+  set_tests_properties(${name}-long PROPERTIES
+    COST ${cost}0 TIMEOUT 14400 ENVIRONMENT TILEWRIGHT_TEST_ROUNDS=5)
+endfunction()
+
+add_device_group(sweep-gemm 90 "Sweep/*gemm*")
+add_device_group(sweep-memory 60 "Sweep/*-*gemm*")
+add_device_group(processes 30 "*Process.*")
+add_device_group(library 80 "-Sweep/*:*Process.*:Compilers/*")
+add_device_group(other-gpus 40 "Compilers/*")
 
 # What `./run tests --driver` runs, in full and with --short. Tests of the configuration "drivers"
 # run only then.

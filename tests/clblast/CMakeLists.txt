@@ -8,6 +8,9 @@ tilewright_test_program(tilewright-clblast-tests)
 
 add_test(NAME clblast COMMAND tilewright-clblast-tests --gtest_brief=1)
 set_tests_properties(clblast PROPERTIES COST 50 TIMEOUT 1200)
+add_test(NAME clblast-long CONFIGURATIONS long COMMAND tilewright-clblast-tests --gtest_brief=1)
+set_tests_properties(clblast-long PROPERTIES
+  COST 500 TIMEOUT 14400 ENVIRONMENT TILEWRIGHT_TEST_ROUNDS=2)
 
 add_test(NAME clblast-exports
          COMMAND "${CMAKE_NM}" --dynamic --defined-only $<TARGET_FILE:tilewright_clblast>)
