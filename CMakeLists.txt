@@ -14,6 +14,7 @@ option(TILEWRIGHT_TESTS "Build the tests" ${top_level})
 option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level})
 option(TILEWRIGHT_EXAMPLES "Build the examples" ${top_level})
 option(TILEWRIGHT_PYTHON "Build the Python package" OFF)
+option(TILEWRIGHT_QUICK_BUILD "Precompile headers, and compile some folders as one file each" ON)
 option(TILEWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 set(TILEWRIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 

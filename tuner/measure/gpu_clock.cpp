@@ -12,7 +12,7 @@ namespace {
 
 using driver::check;
 
-constexpr const char* action = "timing on the device";
+constexpr const char* timing_action = "timing on the device";
 constexpr int64_t mebibyte = 1 << 20;
 /// A smaller call's operands were most likely just written, and so are in the cache.
 constexpr double least_cold_bytes = mebibyte;
@@ -27,9 +27,9 @@ GpuClock::GpuClock(const Context& context)
       queue_(context.queue().native(), true),
       program_(cl::Context(context.native(), true), std::string(gpu_clock_source)),
       word_(zeros(sizeof(cl_uint))) {
-  check(program_.build(), action);
+  check(program_.build(), timing_action);
   spin_ = cl::Kernel(program_, "spin");
-  check(spin_.setArg(0, word_), action);
+  check(spin_.setArg(0, word_), timing_action);
   // No device takes these steps in under 25 us.
   works_ = time_spin(50'000) > 5;
 
@@ -45,14 +45,14 @@ cl::Buffer GpuClock::zeros(int64_t bytes) const {
   cl_int status = CL_SUCCESS;
   cl::Buffer buffer(cl::Context(context_.native(), true), CL_MEM_READ_WRITE, bytes, nullptr,
                     &status);
-  check(status, action);
-  check(queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes), action);
+  check(status, timing_action);
+  check(queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes), timing_action);
   return buffer;
 }
 
 void GpuClock::spin(const cl::CommandQueue& queue, cl_uint steps, cl::Event* event) {
-  check(spin_.setArg(1, steps), action);
-  check(queue.enqueueNDRangeKernel(spin_, cl::NullRange, 1, 1, nullptr, event), action);
+  check(spin_.setArg(1, steps), timing_action);
+  check(queue.enqueueNDRangeKernel(spin_, cl::NullRange, 1, 1, nullptr, event), timing_action);
 }
 
 double GpuClock::time_spin(cl_uint steps) {
@@ -67,11 +67,11 @@ void GpuClock::evict_for(double bytes) {
   if (evict_() == nullptr) {
     evicting_ = zeros(evicting_bytes_);
     evict_ = cl::Kernel(program_, "evict");
-    check(evict_.setArg(0, evicting_), action);
-    check(evict_.setArg(1, evicting_passes), action);
+    check(evict_.setArg(0, evicting_), timing_action);
+    check(evict_.setArg(1, evicting_passes), timing_action);
   }
   const size_t items = evicting_bytes_ / sizeof(cl_uint4) / evicting_passes;
-  check(queue_.enqueueNDRangeKernel(evict_, cl::NullRange, items, group_size_), action);
+  check(queue_.enqueueNDRangeKernel(evict_, cl::NullRange, items, group_size_), timing_action);
 }
 
 /// What an empty kernel's event reports, above what that kernel adds to a busy queue that keeps no
@@ -82,13 +82,13 @@ double GpuClock::measure_event_cost() {
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue plain(cl::Context(context_.native(), true),
                                cl::Device(context_.device().native(), true), 0, &status);
-  check(status, action);
+  check(status, timing_action);
   const auto time_with = [&](int followers) {
     const double start = now();
     spin(plain, long_spin);
-    check(plain.flush(), action);
+    check(plain.flush(), timing_action);
     for (int follower = 0; follower < followers; ++follower) spin(plain, 0);
-    check(plain.finish(), action);
+    check(plain.finish(), timing_action);
     return (now() - start) * 1e6;
   };
   double reported = INFINITY, alone = INFINITY, followed = INFINITY;
@@ -117,7 +117,7 @@ bool cpu_events_tell_time(const Context& context) {
                                CL_QUEUE_PROFILING_ENABLE);
   const cl::Buffer buffer(shared, CL_MEM_READ_WRITE, mebibyte);
   cl::Event filled;
-  check(queue.enqueueFillBuffer(buffer, cl_uint{0}, 0, mebibyte, nullptr, &filled), action);
+  check(queue.enqueueFillBuffer(buffer, cl_uint{0}, 0, mebibyte, nullptr, &filled), timing_action);
   return elapsed(Event(filled())) > 0.1;
 }
 
