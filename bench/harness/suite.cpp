@@ -6,13 +6,14 @@
 #include <fmt/core.h>
 
 #include "bench/embedded.h"
+#include "support/csv.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace bench {
 namespace {
 
-namespace core = tilewright::core;
+namespace support = tilewright::support;
 
 constexpr std::size_t max_file_bytes = 16 << 20;
 
@@ -59,18 +60,17 @@ Problem parse_row(const std::vector<std::string>& fields) {
 }  // namespace
 
 std::vector<Problem> read_suite(const std::string& file, const std::string& suite) {
-  std::string text = file.empty() ? embedded::shapes_csv
-                                  : support::to_utf8(support::read_file(file, max_file_bytes));
-  std::erase(text, '\r');
+  const std::string text = file.empty()
+                               ? embedded::shapes_csv
+                               : support::to_utf8(support::read_file(file, max_file_bytes));
   std::vector<Problem> problems;
-  int line_number = 0;
-  for (const std::string& line : support::split(text, '\n')) {
-    ++line_number;
-    const std::vector<std::string> fields = support::split(line, ',');
+  support::CsvReader reader(text, ',');
+  while (const std::optional<support::CsvRow> row = reader.next()) {
     try {
-      if (fields[0] == suite) problems.push_back(parse_row(fields));
+      if (row->is_cut) throw std::invalid_argument("a quote is never closed");
+      if (row->cells[0] == suite) problems.push_back(parse_row(row->cells));
     } catch (const std::invalid_argument& error) {
-      throw std::runtime_error(fmt::format("{}:{}: {}", file, line_number, error.what()));
+      throw std::runtime_error(fmt::format("{}:{}: {}", file, row->line, error.what()));
     }
   }
   if (problems.empty()) throw std::runtime_error(fmt::format("{} has no {} rows", file, suite));

@@ -1,54 +1,37 @@
 #include "bench/harness/workers.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <optional>
+#include <deque>
+
+#include "support/process.hpp"
 
 namespace bench {
 namespace {
 
-// OpenCL does not survive a plain fork, so the program is started afresh.
-std::optional<pid_t> start_self(std::vector<std::string> arguments,
-                                const posix_spawn_file_actions_t* actions = nullptr) {
-  arguments.insert(arguments.begin(), "tilewright-bench");
-  std::vector<char*> argv(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-  pid_t child = 0;
-  if (posix_spawn(&child, "/proc/self/exe", actions, nullptr, argv.data(), environ) != 0) {
-    return std::nullopt;
-  }
-  return child;
-}
+using tilewright::support::Process;
 
-bool succeeds(pid_t child) {
-  int status = 0;
-  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+std::vector<std::string> own_command(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), tilewright::support::own_program());
+  return arguments;
 }
 
 }  // namespace
 
 int run_workers(int count, const std::vector<std::string>& arguments) {
-  std::vector<pid_t> children;
+  std::deque<Process> children;
   for (int index = 0; index < count; ++index) {
-    std::vector<std::string> own = arguments;
+    std::vector<std::string> own = own_command(arguments);
     own.insert(own.end(), {"--jobs", std::to_string(count), "--worker", std::to_string(index)});
-    if (const auto child = start_self(std::move(own))) children.push_back(*child);
+    children.emplace_back(std::move(own));
   }
-  int failed = count;
-  for (pid_t child : children) failed -= succeeds(child) ? 1 : 0;
+  int failed = 0;
+  for (Process& child : children) failed += child.wait().succeeded() ? 0 : 1;
   return failed;
 }
 
 void run_silently(const std::vector<std::string>& arguments) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  const auto child = start_self(arguments, &actions);
-  posix_spawn_file_actions_destroy(&actions);
-  if (child) succeeds(*child);
+  Process(own_command(arguments), {.redirections = {{STDOUT_FILENO, "/dev/null"}}}).wait();
 }
 
 }  // namespace bench

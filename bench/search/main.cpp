@@ -43,7 +43,7 @@ void run_record(const Texts& words) {
   std::vector<Axis> axes;
   std::transform(words.begin() + 2, flags, std::back_inserter(axes), parse_axis);
   const tuner::Options options = tuner::parse_options({flags, words.end()});
-  const tuner::WorkerCommand worker{{std::filesystem::read_symlink("/proc/self/exe"), "worker"}};
+  const tuner::WorkerCommand worker{{tw::support::own_program(), "worker"}};
   write_recording(record(words[1], axes, options, worker), options.file);
 }
 

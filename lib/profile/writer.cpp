@@ -1,11 +1,6 @@
 #include "profile/writer.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -14,31 +9,12 @@
 #include "core/identity.hpp"
 #include "profile/reader.hpp"
 #include "support/files.hpp"
+#include "support/lockable_file.hpp"
 
 namespace tilewright::profile {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Locks a folder, since the file in it is replaced and a lock on that would go with it.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder) {
-    std::error_code ignored;  // Writing the file reports what matters.
-    fs::create_directories(folder, ignored);
-    descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-    while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
-    }
-  }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
- private:
-  int descriptor_ = -1;
-};
 
 /// To about three digits, which is all that a measurement has.
 Json time_to_json(double microseconds) {
@@ -146,9 +122,13 @@ Profile read_for_update(const fs::path& path, const core::DeviceInfo& device,
 void update_entries(const fs::path& path, const core::DeviceInfo& device,
                     const std::function<std::vector<Entry>(const Profile&)>& make,
                     const kernels::Registry& templates) {
-  // Writers that reach the file by different links must meet at one lock.
-  std::error_code ignored;
-  const FolderLock lock(fs::weakly_canonical(fs::absolute(path), ignored).parent_path());
+  // The lock is on the folder, since the file is replaced. Writers that reach the file by different
+  // links must meet at one lock.
+  std::error_code ignored;  // Writing the file reports what matters.
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path), ignored).parent_path();
+  fs::create_directories(folder, ignored);
+  const support::LockableFile lock(folder, support::LockableFile::Mode::folder);
+  lock.lock();
   const std::vector<Entry> made = make(read_for_update(path, device, templates));
 
   Json json{{"format", format_version},

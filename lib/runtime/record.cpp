@@ -1,18 +1,16 @@
 #include "runtime/record.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <map>
 #include <mutex>
-#include <system_error>
+#include <optional>
 
 #include <fmt/format.h>
 
+#include "support/lockable_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "templates/builtin.hpp"
@@ -65,9 +63,8 @@ class Record {
 
  private:
   explicit Record(std::string path)
-      : path_(std::move(path)),
-        file_(open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)) {
-    if (file_ < 0) give_up(std::generic_category().message(errno));
+      : path_(std::move(path)), file_(std::in_place, path_, support::LockableFile::Mode::create) {
+    if (file_->error()) give_up(file_->error().message());
   }
 
   static std::string take_row(Tally& tally) {
@@ -84,18 +81,11 @@ class Record {
     append(rows);
   }
 
-  /// Empty past the end, and for a pipe.
-  std::string read_at(off_t offset, size_t length) const {
-    std::string text(length, '\0');
-    text.resize(std::max<ssize_t>(pread(file_, text.data(), length, offset), 0));
-    return text;
-  }
-
   void append(const std::string& rows) {
-    if (file_ < 0 || rows.empty()) return;
-    flock(file_, LOCK_EX);  // Other processes may record to the same file.
+    if (!file_ || rows.empty()) return;
+    file_->lock();  // Other processes may record to the same file.
     const std::string fault = append_locked(rows);
-    flock(file_, LOCK_UN);
+    file_->unlock();
     if (!fault.empty()) give_up(fault);
   }
 
@@ -103,33 +93,27 @@ class Record {
   std::string append_locked(std::string rows) const {
     const std::string header =
         fmt::format("template,dtype,precision,{},calls", fmt::join(kernels::builtin_sizes, ","));
-    const off_t end = lseek(file_, 0, SEEK_END);
-    if (end <= 0) {
+    const int64_t end = file_->size();
+    if (end == 0) {
       rows = fmt::format("{}\n{}", header, rows);
-    } else if (read_at(0, header.size()) != header) {
+    } else if (file_->read(0, header.size()) != header) {
       return "the file holds something other than a record";
-    } else if (read_at(end - 1, 1) != "\n") {
+    } else if (file_->read(end - 1, 1) != "\n") {
       rows.insert(rows.begin(), '\n');
     }
-    for (size_t done = 0; done < rows.size();) {
-      const ssize_t count = ::write(file_, rows.data() + done, rows.size() - done);
-      if (count < 0 && errno != EINTR) {
-        std::string cause = std::generic_category().message(errno);
-        return done == 0 || ftruncate(file_, end) == 0 ? cause : cause + "; its last row is cut";
-      }
-      done += std::max<ssize_t>(count, 0);
-    }
-    return "";
+    const std::error_code failed = file_->append(rows);
+    if (!failed) return "";
+    const bool is_cut = file_->size() > end && file_->truncate(end);
+    return failed.message() + (is_cut ? "; its last row is cut" : "");
   }
 
   void give_up(const std::string& cause) {
     support::warn(fmt::format("cannot record to {}: {}", path_, cause));
-    if (file_ >= 0) close(file_);
-    file_ = -1;
+    file_.reset();
   }
 
   std::string path_;
-  int file_;
+  std::optional<support::LockableFile> file_;
   pid_t process_ = getpid();
   std::mutex mutex_;
   std::map<std::string, Tally> tallies_;

@@ -1,12 +1,19 @@
 #include "support/text.hpp"
 
+#include <iconv.h>
+
+#include <cerrno>
 #include <charconv>
 #include <cstdlib>
 
 #include <fmt/core.h>
+#include <tilewright/error.hpp>
 
 namespace tilewright::support {
 namespace {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::string_view replacement = "\xef\xbf\xbd";
 
 std::string shift_letters(std::string_view text, char from, char to) {
   std::string result(text);
@@ -16,26 +23,35 @@ std::string shift_letters(std::string_view text, char from, char to) {
   return result;
 }
 
-void append_utf8(std::string& text, uint32_t code) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((more == 0 ? 0 : 0xff80 >> more) | code >> 6 * more);
-  for (int at = more - 1; at >= 0; --at) text += static_cast<char>(0x80 | (code >> 6 * at & 0x3f));
+/// Half of a surrogate pair becomes U+FFFD, and an odd byte at the end is dropped.
+std::string from_utf16(std::string bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1)
+    throw Error(fmt::format("the C library cannot decode {}; save the file as UTF-8", encoding));
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  size_t left = bytes.size();
+  size_t room = text.size();
+  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ) {
+    to += replacement.copy(to, room);
+    room -= replacement.size();
+    from += 2;
+    left -= 2;
+  }
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return text;
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> uint32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]) << 8 |
-           static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    uint32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00)
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at += 2) & 0x3ff));
-    if (code != 0xfeff) append_utf8(text, code);
+/// Files that were joined end to end have a mark each.
+std::string without_marks(std::string_view text) {
+  std::string rest;
+  for (size_t at = 0; (at = text.find(byte_order_mark)) != std::string_view::npos;) {
+    rest += text.substr(0, at);
+    text.remove_prefix(at + byte_order_mark.size());
   }
-  return text;
+  return rest.append(text);
 }
 
 }  // namespace
@@ -65,9 +81,11 @@ std::optional<int64_t> parse_integer(std::string_view text) {
 
 std::string to_utf8(std::string_view bytes) {
   if (bytes.size() < 2) return std::string(bytes);
-  if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return from_utf16(bytes, true);
-  if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return from_utf16(bytes, false);
-  return std::string(bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0')
+    return without_marks(from_utf16(std::string(bytes), "UTF-16BE"));
+  if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0')
+    return without_marks(from_utf16(std::string(bytes), "UTF-16LE"));
+  return std::string(bytes.substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
 }
 
 std::string fingerprint(std::string_view text) {

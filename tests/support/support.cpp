@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <malloc.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -137,39 +135,26 @@ std::string printed_by(const std::function<void()>& call) {
 }
 
 Child::Child(const Variables& variables, std::vector<std::string> launcher) {
-  std::vector<std::string> settings{"TILEWRIGHT_TEST_CHILD=1"};
-  for (const auto& [name, value] : variables) settings.emplace_back(name).append("=").append(value);
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string name = support::split(*each, '=').front();
-    // Sharding would pass over the child's one test, and Oclgrind would start its log anew.
-    if (!name.starts_with("GTEST_") && name != "OCLGRIND_LOG" && !variables.contains(name))
-      settings.emplace_back(*each);
-  }
+  support::Environment environment = support::own_environment();
+  // Sharding would pass over the child's one test, and Oclgrind would start its log anew.
+  std::erase_if(environment, [](const auto& variable) {
+    return variable.first.starts_with("GTEST_") || variable.first == "OCLGRIND_LOG";
+  });
+  environment["TILEWRIGHT_TEST_CHILD"] = "1";
+  for (const auto& [name, value] : variables) environment[name] = value;
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   std::vector<std::string> arguments = std::move(launcher);
-  arguments.push_back(fs::read_symlink("/proc/self/exe"));
+  arguments.push_back(support::own_program());
   arguments.push_back(std::string("--gtest_filter=") + test.test_suite_name() + "." + test.name());
-  const auto pointers = [](std::vector<std::string>& texts) {
-    std::vector<char*> list(texts.size() + 1);
-    for (size_t at = 0; at < texts.size(); ++at) list[at] = texts[at].data();
-    return list;
-  };
-
-  const std::string output_path = folder_.path("output");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, 1, output_path.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, 1, 2);
-  const int failed = posix_spawnp(&process_, arguments[0].c_str(), &actions, nullptr,
-                                  pointers(arguments).data(), pointers(settings).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (failed != 0) throw std::runtime_error("cannot start " + arguments[0]);
+  process_.emplace(arguments, support::ProcessOptions{environment,
+                                                      {{STDOUT_FILENO, folder_.path("output")},
+                                                       {STDERR_FILENO, STDOUT_FILENO}}});
 }
 
 AssertionResult Child::passes() {
-  int status = -1;
-  waitpid(process_, &status, 0);
-  if (status != 0) return testing::AssertionFailure() << "status " << status << ":\n" << output();
+  const support::ExitStatus status = process_->wait();
+  if (!status.succeeded())
+    return testing::AssertionFailure() << status.describe() << ":\n" << output();
   return contains(output(), {"[  PASSED  ] 1 test"});
 }
 

@@ -11,6 +11,8 @@
 #include <gtest/gtest.h>
 #include <tilewright/tilewright.hpp>
 
+#include "support/process.hpp"
+
 #include "core/device_info.hpp"
 
 namespace tilewright {
@@ -120,7 +122,7 @@ class Child {
 
  private:
   Folder folder_;
-  int process_ = 0;
+  std::optional<support::Process> process_;
 };
 bool is_child();
 

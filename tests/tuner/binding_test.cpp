@@ -3,9 +3,9 @@
 
 #include <future>
 
+#include "support/host.hpp"
 #include "tests/support/support.hpp"
 #include "tuner/workers/cluster.hpp"
-#include "tuner/workers/host.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -20,13 +20,13 @@ int cores_after_joining(const char* variable, const char* value) {
     CPU_SET(sched_getcpu(), &one);
     EXPECT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
     EXPECT_EQ(join_cluster(), nullptr);
-    return share_of_cores(1);
+    return support::share_of_cores(1);
   };
   return std::async(std::launch::async, join).get();
 }
 
 TEST(Binding, IsUndoneOnlyIfItIsKnownToBeMpirunsDefault) {
-  if (share_of_cores(1) == 1) GTEST_SKIP() << "there is only one core";
+  if (support::share_of_cores(1) == 1) GTEST_SKIP() << "there is only one core";
   EXPECT_GT(cores_after_joining("OMPI_MCA_orte_bound_at_launch", "1"), 1);
   EXPECT_EQ(cores_after_joining("OMPI_MCA_hwloc_base_binding_policy", "core"), 1);
   EXPECT_EQ(cores_after_joining("OMPI_MCA_hwloc_base_cpu_list", "1"), 1);

@@ -112,7 +112,7 @@ class Ranks : public Tune {
   }
 
   /// Rank 1 has `variable` in its environment, and `extra` on its command line.
-  Process& launch(const std::string& variable, const std::string& extra = "--seed=0") {
+  CapturedProcess& launch(const std::string& variable, const std::string& extra = "--seed=0") {
     const Texts flags{"--elementwise_1d", "--shape=40000", "--budget=7s", "--output", file,
                       "--format=json"};
     Texts launcher{"OMPI_ALLOW_RUN_AS_ROOT=1",
@@ -135,7 +135,7 @@ class Ranks : public Tune {
 };
 
 TEST_F(Ranks, ShareOneSearchAndWriteOneProfile) {
-  Process& process = launch("TILEWRIGHT_LOG=1");
+  CapturedProcess& process = launch("TILEWRIGHT_LOG=1");
   ASSERT_EQ(process.finish(), 0) << errors();
   EXPECT_TRUE(contains(errors(), {"on 2 ranks and 1 device", "tilewright: launch elementwise_1d"}));
   EXPECT_GT(profile::Json::parse(process.output()).at("entries").at(0).at("tried"), 1);

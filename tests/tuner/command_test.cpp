@@ -214,7 +214,7 @@ TEST_F(Tune, CheckReportsAnInvalidCandidate) {
       "p.json",
       test::profile_text(test::device_info().identity,
                          test::entry_text("reduce_1d", "contiguous", R"("vector_width": 3)")));
-  Process& process = start({"check", file, "--format=json"});
+  CapturedProcess& process = start({"check", file, "--format=json"});
   EXPECT_EQ(process.finish(), 1);
   EXPECT_TRUE(contains(Json::parse(process.output()).at("faults").at(0), {"vector_width"}));
 }

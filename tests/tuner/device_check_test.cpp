@@ -51,7 +51,7 @@ class Plant {
 };
 
 WorkerCommand own_worker(double grace_seconds = 60) {
-  return {{std::filesystem::read_symlink("/proc/self/exe"), "worker", "plain"}, {}, grace_seconds};
+  return {{support::own_program(), "worker", "plain"}, {}, grace_seconds};
 }
 
 /// For one kernel of these float32 operators, `copies` times.

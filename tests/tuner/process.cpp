@@ -1,11 +1,7 @@
 #include "tests/tuner/process.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <thread>
 #include <utility>
 
@@ -23,44 +19,29 @@ bool eventually(const std::function<bool()>& holds) {
   return false;
 }
 
-std::string tune_program() { return fs::read_symlink("/proc/self/exe").replace_filename("tune"); }
+std::string tune_program() { return support::own_program().replace_filename("tune"); }
 
-Process::Process(Texts command) {
-  std::vector<char*> pointers(command.size() + 1);
-  for (size_t at = 0; at < command.size(); ++at) pointers[at] = command[at].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, 1, folder_.write("out", "").c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, 2, folder_.write("err", "").c_str(), O_WRONLY, 0);
-  const int failed = posix_spawn(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failed != 0) throw std::runtime_error("cannot start " + command[0]);
+CapturedProcess::CapturedProcess(Texts command)
+    : process_(std::move(command), {.redirections = {{STDIN_FILENO, "/dev/null"},
+                                                     {STDOUT_FILENO, folder_.write("out", "")},
+                                                     {STDERR_FILENO, folder_.write("err", "")}}}) {}
+
+int CapturedProcess::finish() {
+  const support::ExitStatus status = process_.wait();
+  return status.signal != 0 ? -status.signal : status.code;
 }
 
-Process::~Process() {
-  if (id_ == 0) return;
-  kill(id_, SIGKILL);
-  finish();
-}
-
-int Process::finish() {
-  int status = 0;
-  waitpid(std::exchange(id_, 0), &status, 0);
-  return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-Process& Tune::start(Texts arguments, const Texts& launcher) {
+CapturedProcess& Tune::start(Texts arguments, const Texts& launcher) {
   arguments.insert(arguments.begin(), tune_program());
   arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
   arguments.insert(arguments.begin(),
                    {"/usr/bin/env", "TMPDIR=" + scratch.path(), "XDG_CACHE_HOME=" + cache.path()});
-  last_ = std::make_unique<Process>(arguments);
+  last_ = std::make_unique<CapturedProcess>(arguments);
   return *last_;
 }
 
 std::string Tune::output_of(const Texts& arguments) {
-  Process& process = start(arguments);
+  CapturedProcess& process = start(arguments);
   EXPECT_EQ(process.finish(), 0) << errors();
   return process.output();
 }

@@ -1,8 +1,6 @@
 // Running the `tune` beside this program, with folders of its own.
 #pragma once
 
-#include <sys/types.h>
-
 #include "profile/json.hpp"
 #include "tests/support/support.hpp"
 
@@ -15,15 +13,12 @@ bool eventually(const std::function<bool()>& holds);
 
 std::string tune_program();
 
-class Process {
+class CapturedProcess {
  public:
   /// The program's path, then its arguments.
-  explicit Process(Texts command);
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process();
+  explicit CapturedProcess(Texts command);
 
-  pid_t id() const { return id_; }
+  int id() const { return process_.id(); }
   /// Waits. The exit code, or minus the signal.
   int finish();
   std::string output() const { return test::read_text(folder_.path("out")); }
@@ -31,13 +26,13 @@ class Process {
 
  private:
   test::Folder folder_;
-  pid_t id_ = 0;
+  support::Process process_;
 };
 
 class Tune : public testing::Test {
  protected:
   /// `launcher` goes before the program.
-  Process& start(Texts arguments, const Texts& launcher = {});
+  CapturedProcess& start(Texts arguments, const Texts& launcher = {});
   std::string errors() const { return last_->errors(); }
   std::string output_of(const Texts& arguments);
   profile::Json json_of(Texts arguments);
@@ -54,7 +49,7 @@ class Tune : public testing::Test {
 
  private:
   test::Variable data_{"XDG_DATA_HOME", folder.path("data")};
-  std::unique_ptr<Process> last_;
+  std::unique_ptr<CapturedProcess> last_;
 };
 
 }  // namespace tilewright::tuner

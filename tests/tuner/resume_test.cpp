@@ -123,9 +123,9 @@ TEST_F(Journals, ThatCannotBeMadeDoNotStopATuning) {
 class Resume : public Tune {
  protected:
   /// Starts the tuning, and waits until it has timed this many more candidates.
-  Process& start_and_wait(const Texts& arguments, size_t more) {
+  CapturedProcess& start_and_wait(const Texts& arguments, size_t more) {
     const size_t before = count_of("\"screen\"", journals());
-    Process& process = start(arguments);
+    CapturedProcess& process = start(arguments);
     EXPECT_TRUE(eventually([&] { return count_of("\"screen\"", journals()) >= before + more; }))
         << errors();
     return process;
@@ -137,13 +137,13 @@ class Resume : public Tune {
 TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
   const Texts command{"--elementwise_1d", "--shape=40000", "--budget=5m",
                       "--jobs=1",         "--output",      file};
-  Process& killed = start_and_wait(command, 2);
+  CapturedProcess& killed = start_and_wait(command, 2);
   kill(killed.id(), SIGKILL);
   EXPECT_EQ(killed.finish(), -SIGKILL);
   EXPECT_TRUE(eventually([&] { return workers() == 0; }));
   const std::string first = journals();
 
-  Process& starved = start_and_wait(command, 2);
+  CapturedProcess& starved = start_and_wait(command, 2);
   const rlimit full{journals().size() + 50, RLIM_INFINITY};
   ASSERT_EQ(prlimit(starved.id(), RLIMIT_FSIZE, &full, nullptr), 0);
   EXPECT_EQ(starved.finish(), 1);
@@ -151,7 +151,7 @@ TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
       contains(errors(), {"Going on", "cannot write the journal", "The same command goes on"}));
   EXPECT_TRUE(fs::is_empty(scratch.path())) << "the killed run's folder goes too";
 
-  Process& last = start_and_wait(command, 3);
+  CapturedProcess& last = start_and_wait(command, 3);
   kill(last.id(), SIGTERM);
   EXPECT_EQ(last.finish(), 1);
   const std::string all = journals();
@@ -171,7 +171,7 @@ TEST_F(Resume, AnInterruptWritesTheBestSoFar) {
   const std::string slow = R"("vector_width": 1, "group_n": 1, "groups_n": 1)";
   folder.write(file, test::profile_text(test::device_info().identity,
                                         test::entry_text("reduce_1d", "strided", slow)));
-  Process& process = start_and_wait(
+  CapturedProcess& process = start_and_wait(
       {"--reduce_1d", "--shape=1000000", "--budget=5m", "--jobs=2", "--output", file}, 6);
   kill(process.id(), SIGINT);
   EXPECT_EQ(process.finish(), 1);
@@ -209,8 +209,8 @@ TEST_F(Resume, TwoRunsThatWriteOneProfileLoseNothing) {
     return Texts{tune_program(), "--elementwise_1d", shape, "--budget=1s",
                  "--jobs=1",     "--output",         file};
   };
-  Process first(command("--shape=1000"));
-  Process second(command("--shape=2000"));
+  CapturedProcess first(command("--shape=1000"));
+  CapturedProcess second(command("--shape=2000"));
   EXPECT_EQ(first.finish(), 0) << first.errors();
   EXPECT_EQ(second.finish(), 0) << second.errors();
   EXPECT_EQ(profile::read_profile(file).entries.at(0).shapes.size(), 2U);

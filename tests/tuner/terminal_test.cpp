@@ -64,7 +64,7 @@ TEST_F(Tune, SpellsOutTheControlCharactersOfFiles) {
     EXPECT_EQ(start(command).finish(), 1);
     EXPECT_TRUE(spells_out_escapes(errors()));
   }
-  Process& show = start({"show", variant});
+  CapturedProcess& show = start({"show", variant});
   show.finish();
   EXPECT_TRUE(spells_out_escapes(show.output() + show.errors()));
 }

@@ -74,7 +74,7 @@ int run_doubling(int64_t size, int64_t calls, std::string_view end) {
 class Workers : public testing::Test {
  protected:
   static WorkerCommand worker(const std::string& kind) {
-    return {{fs::read_symlink("/proc/self/exe"), "worker", kind}};
+    return {{support::own_program(), "worker", kind}};
   }
 
   Options options_for(std::vector<std::string> arguments) const {

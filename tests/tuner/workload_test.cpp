@@ -7,7 +7,7 @@
 #include "support/text.hpp"
 #include "tests/tuner/process.hpp"
 #include "tuner/run/budget.hpp"
-#include "tuner/workload/csv.hpp"
+#include "tuner/workload/numbers.hpp"
 #include "tuner/workload/workload.hpp"
 
 namespace tilewright::tuner {
@@ -41,7 +41,7 @@ class Workloads : public testing::Test {
   static Texts program(const std::string& record, int size, int calls, const char* end = "exit") {
     return {"/usr/bin/env",
             "TILEWRIGHT_RECORD=" + record,
-            std::filesystem::read_symlink("/proc/self/exe"),
+            support::own_program(),
             "doubling",
             std::to_string(size),
             std::to_string(calls),
@@ -62,6 +62,9 @@ TEST_F(Workloads, AreTheSameHoweverTheyAreSaved) {
   const std::string plain = "template,M,N,K,calls\ngemm_nt,1024,64,4096,20\ngemm_nt,8,16,32,1500\n";
   for (const std::string& text : {
            plain,
+           "\"Llama\" layers\n" + plain,
+           as_utf16(plain) + as_utf16("\"template\",N\n") + '\n',
+           as_utf16("# half a pair: ") + "\x3d\xd8" + as_utf16("\n" + plain),
            "\xef\xbb\xbf" + plain,
            as_utf16("Template\tM\tN\tK\tCalls\r\ngemm_nt\t1024\t64\t4096\t20\r\ngemm_"
                     "nt\t8\t16\t32\t1500"),
@@ -158,13 +161,13 @@ TEST(Numbers, AreReadInEveryGrouping) {
 
 TEST_F(Workloads, AreRecordedBySeveralProcessesAtOnce) {
   const std::string file = folder.path("record.csv");
-  Process first(program(file, 100, 777));
-  Process second(program(file, 100, 23));
+  CapturedProcess first(program(file, 100, 777));
+  CapturedProcess second(program(file, 100, 23));
   EXPECT_EQ(first.finish(), 0) << first.errors();
   EXPECT_EQ(second.finish(), 0) << second.errors();
   EXPECT_EQ(read_file(file), "elementwise_1d float32 100; 800\n");
 
-  EXPECT_EQ(Process(program(file, 200, 100, "kill")).finish(), -SIGKILL);
+  EXPECT_EQ(CapturedProcess(program(file, 200, 100, "kill")).finish(), -SIGKILL);
   EXPECT_EQ(read_file(file), "elementwise_1d float32 100 200; 800 64\n");
 }
 
@@ -172,7 +175,7 @@ TEST_F(Workloads, ARecordThatCannotBeKeptIsAWarning) {
   const std::string precious = folder.write("thesis.txt", "Chapter 1");
   for (const std::string& file :
        {precious, folder.path("absent/record.csv"), std::string("/dev/full")}) {
-    Process process(program(file, 100, 3));
+    CapturedProcess process(program(file, 100, 3));
     EXPECT_EQ(process.finish(), 0);
     EXPECT_TRUE(contains(process.errors(), {"warning: cannot record to " + file}));
   }

@@ -6,12 +6,12 @@
 
 #include "driver/driver_table.hpp"
 #include "profile/json.hpp"
+#include "support/host.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/check/dispatcher.hpp"
 #include "tuner/measure/check/requests.hpp"
 #include "tuner/measure/check/tolerance.hpp"
-#include "tuner/workers/host.hpp"
 #include "tuner/workers/target_device.hpp"
 
 namespace tilewright::tuner {
@@ -78,7 +78,7 @@ std::string as_text(const profile::Json& report, const Findings& findings) {
 int check_device(const Options& options, WorkerCommand worker) {
   TargetDevice target(options);
   // Nothing is timed, so a small host need keep no cores free.
-  if (!options.jobs) target.jobs = std::max(target.jobs, std::min(share_of_cores(1), 2));
+  if (!options.jobs) target.jobs = std::max(target.jobs, std::min(support::share_of_cores(1), 2));
   const std::vector<Request> requests = list_requests(options, target.info);
   if (requests.empty()) throw UsageError("there is no check of these templates in these dtypes");
   worker.grace_seconds *= 2;  // A kernel of many operators is slow to compile.

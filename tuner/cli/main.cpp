@@ -12,7 +12,7 @@ namespace {
 using namespace tilewright::tuner;
 
 int run(const Options& options) {
-  const WorkerCommand worker{{std::filesystem::read_symlink("/proc/self/exe").string(), "worker"}};
+  const WorkerCommand worker{{tilewright::support::own_program().string(), "worker"}};
   switch (options.command) {
     case Command::help:
       tilewright::support::print(help_text());

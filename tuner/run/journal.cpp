@@ -1,7 +1,6 @@
 #include "tuner/run/journal.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <ctime>
 #include <fstream>
 
@@ -30,6 +29,7 @@ struct Journal::Line {
 namespace {
 
 namespace fs = std::filesystem;
+using support::LockableFile;
 
 constexpr auto shelf_life = std::chrono::hours(30 * 24);
 constexpr size_t max_failure_bytes = 4000;
@@ -123,9 +123,8 @@ Journal::Journal(const fs::path& folder, const std::string& command, DeviceInfo 
        {"driver", device_.driver},
        {"kernel source", kernel_source}}};
   const size_t good = read(heading);
-  if (ftruncate(file_->descriptor(), static_cast<off_t>(good)) != 0)
-    throw Error(
-        fmt::format("cannot write the journal {}: {}", path_.string(), std::strerror(errno)));
+  if (const std::error_code failed = file_->truncate(static_cast<int64_t>(good)))
+    throw Error(fmt::format("cannot write the journal {}: {}", path_.string(), failed.message()));
   if (good == 0) write(heading);
 
   size_t count = 0;
@@ -144,13 +143,14 @@ void Journal::open(const fs::path& folder, const std::string& command) {
   std::error_code ignored;  // Opening the file reports what matters.
   fs::create_directories(folder, ignored);
   remove_old_journals(folder);
-  for (int copy = 1; !file_ || file_->is_taken(); ++copy) {
+  for (int copy = 1; !file_ || file_->lock_if_free() == LockableFile::LockResult::held_by_another;
+       ++copy) {
     path_ = folder / fmt::format("{}-{}.jsonl", support::fingerprint(command), copy);
-    file_ = std::make_unique<LockedFile>(path_, O_CREAT | O_APPEND);
+    file_ = std::make_unique<LockableFile>(path_, LockableFile::Mode::create);
   }
-  if (file_->error() == 0) return;
+  if (!file_->error()) return;
   say(fmt::format("This tuning keeps no journal: {}: {}", path_.string(),
-                  std::strerror(file_->error())));
+                  file_->error().message()));
   file_.reset();
   path_.clear();
 }
@@ -220,15 +220,9 @@ void Journal::apply(const Line& line) {
 
 void Journal::write(const Line& line) {
   if (!file_) return;
-  const std::string text = to_line(line.json) + '\n';
-  for (size_t done = 0; done < text.size();) {
-    const ssize_t count = ::write(file_->descriptor(), text.data() + done, text.size() - done);
-    if (count < 0 && errno != EINTR) {
-      const std::string cause = std::strerror(errno);
-      file_.reset();  // Nothing may follow a line that was cut.
-      throw Error(fmt::format("cannot write the journal {}: {}", path_.string(), cause));
-    }
-    done += std::max<ssize_t>(count, 0);
+  if (const std::error_code failed = file_->append(to_line(line.json) + '\n')) {
+    file_.reset();  // Nothing may follow a line that was cut.
+    throw Error(fmt::format("cannot write the journal {}: {}", path_.string(), failed.message()));
   }
 }
 

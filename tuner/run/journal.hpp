@@ -6,9 +6,9 @@
 #include <memory>
 #include <optional>
 
+#include "support/lockable_file.hpp"
 #include "tuner/measure/ceilings.hpp"
 #include "tuner/measure/request.hpp"
-#include "tuner/run/locked_file.hpp"
 
 namespace tilewright::tuner {
 
@@ -84,7 +84,7 @@ class Journal {
   double started_;
   double seconds_before_ = 0;
   std::filesystem::path path_;
-  std::unique_ptr<LockedFile> file_;
+  std::unique_ptr<support::LockableFile> file_;
   std::map<std::string, EntryHistory> histories_;
   std::optional<Ceilings> ceilings_;
 };

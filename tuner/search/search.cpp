@@ -14,7 +14,7 @@ constexpr double promising = 0.96;
 constexpr double decent = 0.75;
 
 constexpr size_t screening_shapes = 6;
-constexpr size_t brood = 24;
+constexpr size_t max_mutants = 24;
 constexpr int attempts = 300;
 
 /// An index, drawn by the weights whose running sums these are.
@@ -193,13 +193,13 @@ std::optional<Candidate> Search::best_mutant(size_t shape, const std::string& va
   const ValueScores scores = value_scores(shape, variant);
   std::optional<Candidate> chosen;
   double highest = 0;
-  size_t bred = 0;
-  for (int attempt = 0; attempt < attempts && bred < brood; ++attempt) {
+  size_t mutants = 0;
+  for (int attempt = 0; attempt < attempts && mutants < max_mutants; ++attempt) {
     Candidate child = explores || attempt > attempts / 2
                           ? space_.sample(variant, random_)
                           : space_.mutate(parent->candidate, true, random_);
     if (programs_.contains(space_.program_key(child)) || !space_.is_valid(child)) continue;
-    ++bred;
+    ++mutants;
     double score = 0.25 * uniform(random_);
     for (const auto& value : child.parameters) {
       if (const auto found = scores.find(value); found != scores.end()) score += found->second;

@@ -11,9 +11,9 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "support/host.hpp"
 #include "support/text.hpp"
 #include "tuner/run/progress.hpp"
-#include "tuner/workers/host.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -33,14 +33,14 @@ void undo_default_binding() {
   if (!is_set("OMPI_COMM_WORLD_SIZE")) return;
   // Open MPI 5 does not tell a rank whether the user chose its binding, so that always holds.
   if (is_set("PRTE_LAUNCHED")) {
-    if (support::environment("OMPI_COMM_WORLD_RANK") == "0" && is_held_to_few_cores())
+    if (support::environment("OMPI_COMM_WORLD_RANK") == "0" && support::is_held_to_few_cores())
       say("mpirun has bound this rank to few cores. With '--bind-to none' it compiles on more.");
     return;
   }
   const std::string mapping = support::environment("OMPI_MCA_rmaps_base_mapping_policy");
   if (!is_set("OMPI_MCA_hwloc_base_binding_policy") && !is_set("OMPI_MCA_hwloc_base_cpu_list") &&
       support::lower_case(mapping).find("pe=") == std::string::npos)
-    use_all_cores();
+    support::use_all_cores();
 }
 
 #ifdef TILEWRIGHT_MPI

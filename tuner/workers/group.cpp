@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "core/device_info.hpp"
+#include "support/scratch.hpp"
 #include "support/text.hpp"
 #include "tuner/measure/clock.hpp"
-#include "tuner/workers/scratch.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -19,20 +19,19 @@ class LocalGroup : public WorkerGroup {
  public:
   LocalGroup(WorkerCommand command, const DeviceInfo& device, int builders)
       : grace_seconds_(command.grace_seconds), is_cpu_(device.is_cpu) {
-    std::vector<std::string>& variables = command.environment;
+    support::Environment& variables = command.environment;
     // Workers pass programs to each other through caches, which thousands of losers would flood.
-    variables.push_back(fmt::format("XDG_CACHE_HOME={}", scratch_.path().string()));
-    variables.push_back(fmt::format("CUDA_CACHE_PATH={}/nvidia", scratch_.path().string()));
-    variables.emplace_back("CUDA_CACHE_MAXSIZE=4000000000");
-    variables.push_back(
-        fmt::format("TILEWRIGHT_DISK_CACHE={:d}",
-                    !device.quirks.contains(core::Quirk::compiles_again_for_binary)));
-    variables.emplace_back("TILEWRIGHT_RECORD=");
+    variables.insert({{"XDG_CACHE_HOME", scratch_.path()},
+                      {"CUDA_CACHE_PATH", scratch_.path() / "nvidia"},
+                      {"CUDA_CACHE_MAXSIZE", "4000000000"},
+                      {"TILEWRIGHT_DISK_CACHE",
+                       device.quirks.contains(core::Quirk::compiles_again_for_binary) ? "0" : "1"},
+                      {"TILEWRIGHT_RECORD", ""}});
     WorkerCommand timer = command;
     if (support::environment("POCL_AFFINITY").empty())
-      timer.environment.emplace_back("POCL_AFFINITY=1");
+      timer.environment.emplace("POCL_AFFINITY", "1");
     workers_.emplace_back(std::move(timer));
-    variables.emplace_back("POCL_AFFINITY=0");  // Or builders would crowd on the first cores.
+    variables.emplace("POCL_AFFINITY", "0");  // Or builders would crowd on the first cores.
     for (int builder = 0; builder < builders; ++builder) workers_.emplace_back(command);
     workers_.front().start();
   }
@@ -73,7 +72,7 @@ class LocalGroup : public WorkerGroup {
 
   double grace_seconds_;
   bool is_cpu_;
-  Scratch scratch_;
+  support::Scratch scratch_;
   std::deque<Worker> workers_;
 };
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "support/host.hpp"
 #include "tuner/measure/clock.hpp"
-#include "tuner/workers/host.hpp"
 #include "tuner/workers/messages.hpp"
 
 namespace tilewright::tuner {
@@ -27,7 +27,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Handshake, host, device_name, device_kind, de
 
 Handshake handshake_of(const Options& options, const TargetDevice& target) {
   const auto& [vendor, architecture, name] = target.info.identity;
-  return {host_name(),
+  return {support::host_name(),
           fmt::format("{} ({} compute units)", target.info.name, target.info.compute_units),
           fmt::format("{} {} {} {}", vendor, architecture, name, target.info.compute_units),
           target.device_key,
@@ -144,7 +144,7 @@ void serve_rank_zero(const Options& options, const WorkerCommand& worker, Cluste
     cluster.send(0, to_line(handshake_of(options, target)));
     relay(*workers.group, cluster);
   } catch (const std::exception& error) {
-    cluster.send(0, to_line({{"host", host_name()}, {"error", error.what()}}));
+    cluster.send(0, to_line({{"host", support::host_name()}, {"error", error.what()}}));
   }
 }
 

@@ -8,8 +8,8 @@
 #include "driver/devices.hpp"
 #include "driver/opencl.hpp"
 #include "support/embedded.hpp"
+#include "support/host.hpp"
 #include "support/text.hpp"
-#include "tuner/workers/host.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -42,7 +42,7 @@ std::string address_of(const Device& device) {
 
 /// Beside a GPU, two cores stay free for timing, and each worker's context takes device memory.
 int default_jobs(const DeviceInfo& device, const RankInfo& rank_info) {
-  const int64_t cores = share_of_cores(rank_info.ranks_on_host);
+  const int64_t cores = support::share_of_cores(rank_info.ranks_on_host);
   return static_cast<int>(std::clamp<int64_t>(
       device.is_cpu ? cores : std::min(cores - 2, device.global_memory >> 30), 1, 32));
 }

@@ -1,12 +1,8 @@
 #include "tuner/workers/worker.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -26,67 +22,39 @@ constexpr double seconds_to_start = 60;
 /// A GPU may refuse a context for a moment, while it clears up after a worker that was killed.
 constexpr int max_failed_starts = 3;
 
-std::vector<char*> c_strings(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& each : strings) pointers.push_back(each.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-std::vector<std::string> with_own_environment(std::vector<std::string> variables) {
-  for (char** at = environ; *at != nullptr; ++at) {
-    const std::string_view name(*at, std::strcspn(*at, "=") + 1);
-    if (std::none_of(variables.begin(), variables.end(),
-                     [&](const std::string& each) { return each.starts_with(name); })) {
-      variables.emplace_back(*at);
-    }
-  }
-  return variables;
+support::ProcessOptions options_for(const WorkerCommand& command, int socket) {
+  // Its own process group keeps Ctrl-C, which would look like a crash, from reaching it.
+  support::ProcessOptions options{
+      command.environment, {{worker_socket, socket}, {STDOUT_FILENO, "/dev/null"}}, true};
+  options.environment.merge(support::own_environment());
+  if (!support::logging()) options.redirections.push_back({STDERR_FILENO, STDOUT_FILENO});
+  return options;
 }
 
 }  // namespace
 
 void Worker::start() {
-  if (process_ >= 0) return;
+  if (process_) return;
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error(fmt::format("cannot make a socket for a worker: {}", std::strerror(errno)));
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], worker_socket);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  if (!support::logging()) posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  // Its own process group keeps Ctrl-C, which would look like a crash, from reaching it.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-  std::vector<std::string> environment = with_own_environment(command_.environment);
-  const int status =
-      posix_spawn(&process_, command_.arguments.front().c_str(), &actions, &attributes,
-                  c_strings(command_.arguments).data(), c_strings(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (status != 0) {
-    close(ends[0]);
-    process_ = -1;
-    throw Error(fmt::format("cannot start a worker: {}: {}", command_.arguments.front(),
-                            std::strerror(status)));
+  try {
+    process_.emplace(command_.arguments, options_for(command_, ends[1]));
+  } catch (const Error& error) {
+    for (const int end : ends) close(end);
+    throw Error(fmt::format("cannot start a worker: {}", error.what()));
   }
+  close(ends[1]);
   socket_ = ends[0];
 }
 
-int Worker::stop() {
-  if (process_ < 0) return 0;
-  kill(-process_, SIGKILL);  // With any linker that the driver has started.
-  int status = 0;
-  while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
-  }
+support::ExitStatus Worker::stop() {
+  if (!process_) return {};
+  const support::ExitStatus status =
+      process_->kill();  // With any linker that the driver has started.
+  process_.reset();
   close(std::exchange(socket_, -1));
-  process_ = -1;
   is_ready_ = false;
   return status;
 }
@@ -122,13 +90,11 @@ void Worker::collect_handshake(bool readable) {
     failed_starts_ = 0;
     return;
   }
-  const int status = stop();
+  const support::ExitStatus status = stop();
   if (++failed_starts_ < max_failed_starts) return;
   if (!line) {
-    cause =
-        fmt::format("{} {}; TILEWRIGHT_LOG=1 shows what it prints", command_.arguments.front(),
-                    WIFSIGNALED(status) ? fmt::format("crashed ({})", strsignal(WTERMSIG(status)))
-                                        : fmt::format("exited with code {}", WEXITSTATUS(status)));
+    cause = fmt::format("{} {}; TILEWRIGHT_LOG=1 shows what it prints", command_.arguments.front(),
+                        status.describe());
   }
   throw Error("cannot start a worker: " + cause);
 }
@@ -147,11 +113,11 @@ std::optional<Reply> Worker::collect(bool readable) {
     if (!reply.failure.empty()) stop();
     return reply;
   }
-  const int status = stop();
+  const support::ExitStatus status = stop();
   if (!readable) return Reply{"it hung, and its worker was stopped", FailureKind::timeout};
-  if (WIFSIGNALED(status))
-    return Reply{fmt::format("it crashed its worker ({})", strsignal(WTERMSIG(status)))};
-  return Reply{fmt::format("its worker exited with code {}", WEXITSTATUS(status))};
+  if (status.signal != 0)
+    return Reply{fmt::format("it crashed its worker ({})", strsignal(status.signal))};
+  return Reply{fmt::format("its worker exited with code {}", status.code)};
 }
 
 }  // namespace tilewright::tuner

@@ -2,12 +2,11 @@
 // some crash or hang on a bad kernel.
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "support/process.hpp"
 #include "tuner/measure/request.hpp"
 
 namespace tilewright::tuner {
@@ -15,8 +14,8 @@ namespace tilewright::tuner {
 struct WorkerCommand {
   /// A program that calls `serve`, and its arguments.
   std::vector<std::string> arguments;
-  /// NAME=value, ahead of the tuner's own environment.
-  std::vector<std::string> environment{};
+  /// Beside the tuner's own variables, or in their place.
+  support::Environment environment{};
   /// A worker that takes this many seconds longer than its work should is taken to hang.
   double grace_seconds = 30;
 };
@@ -45,11 +44,10 @@ class Worker {
  private:
   void forward();
   void collect_handshake(bool readable);
-  /// Returns the process's wait status.
-  int stop();
+  support::ExitStatus stop();
 
   WorkerCommand command_;
-  pid_t process_ = -1;
+  std::optional<support::Process> process_;
   int socket_ = -1;
   double deadline_ = 0;
   bool is_ready_ = false;

@@ -5,14 +5,17 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "support/csv.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "tuner/search/task.hpp"
-#include "tuner/workload/csv.hpp"
+#include "tuner/workload/numbers.hpp"
 
 namespace tilewright::tuner {
 namespace {
 
+using support::CsvReader;
+using support::CsvRow;
 using Texts = std::vector<std::string>;
 
 constexpr size_t max_title_rows = 100;

@@ -1,6 +1,7 @@
-// CSV as spreadsheets save it, and the numbers in its cells.
+// CSV as spreadsheets save it and people type it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,10 +9,14 @@
 
 #include "support/arithmetic.hpp"
 
-namespace tilewright::tuner {
+namespace tilewright::support {
 
 /// Later cells of a row are passed over.
 constexpr size_t max_columns = 1024;
+
+/// The spaces that a cell may hold: in UTF-8, and the last in Windows' code pages.
+inline constexpr std::array<std::string_view, 6> cell_spaces{
+    " ", "\t", "\xc2\xa0", "\xe2\x80\xaf", "\xef\xbb\xbf", "\xa0"};
 
 struct CsvRow {
   /// Where it starts, from 1.
@@ -22,6 +27,8 @@ struct CsvRow {
   bool is_cut = false;
 };
 
+/// Text may follow a closing quote, as in the title `"Llama" layers`. libcsv would take the rest of
+/// such a file for one cell.
 class CsvReader {
  public:
   /// `text` is UTF-8, with any kind of line ending, and must outlive the reader.
@@ -40,8 +47,4 @@ class CsvReader {
   size_t line_ = 1;
 };
 
-/// Reads 4096, 4096.0, 4,096, 4.096, 4 096, 4'096 and 4.096E+03 alike. Throws ValueError that says
-/// why the cell is not a whole number from 0 to 2^53, or can be read in two ways.
-int64_t parse_whole_number(std::string_view cell, char separator);
-
-}  // namespace tilewright::tuner
+}  // namespace tilewright::support

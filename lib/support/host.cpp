@@ -1,4 +1,4 @@
-#include "tuner/workers/host.hpp"
+#include "support/host.hpp"
 
 #include <sched.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <thread>
 
-namespace tilewright::tuner {
+namespace tilewright::support {
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -33,4 +33,4 @@ void use_all_cores() {
   sched_setaffinity(0, sizeof all, &all);
 }
 
-}  // namespace tilewright::tuner
+}  // namespace tilewright::support

@@ -1,6 +1,7 @@
-#include "tuner/workers/scratch.hpp"
+#include "support/scratch.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -8,10 +9,10 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "support/host.hpp"
 #include "support/text.hpp"
-#include "tuner/workers/host.hpp"
 
-namespace tilewright::tuner {
+namespace tilewright::support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,12 +32,14 @@ void remove_abandoned(const fs::path& base) {
         status.st_uid != getuid())
       continue;
     std::error_code ignored;
-    if (LockedFile(at->path() / lock_name(), 0).is_locked()) fs::remove_all(at->path(), ignored);
+    const LockableFile lock(at->path() / lock_name(), LockableFile::Mode::existing);
+    if (lock.lock_if_free() == LockableFile::LockResult::locked)
+      fs::remove_all(at->path(), ignored);
   }
 }
 
 fs::path make_folder() {
-  const std::string variable = support::environment("TMPDIR");
+  const std::string variable = environment("TMPDIR");
   const fs::path base = fs::absolute(variable.empty() ? "/tmp" : variable);
   remove_abandoned(base);
   std::string name = base / fmt::format("{}XXXXXX", prefix);
@@ -48,7 +51,8 @@ fs::path make_folder() {
 }  // namespace
 
 // The lock gets its name only once it is held.
-Scratch::Scratch() : path_(make_folder()), lock_(path_ / "new", O_CREAT) {
+Scratch::Scratch() : path_(make_folder()), lock_(path_ / "new", LockableFile::Mode::create) {
+  lock_.lock();
   std::error_code ignored;
   fs::rename(path_ / "new", path_ / lock_name(), ignored);
 }
@@ -66,4 +70,4 @@ void Scratch::check_room() const {
                           path_.parent_path().string()));
 }
 
-}  // namespace tilewright::tuner
+}  // namespace tilewright::support

@@ -1,11 +1,11 @@
-// A folder under $TMPDIR for the workers' compiled kernels.
+// A folder under $TMPDIR that goes with the tuning that made it.
 #pragma once
 
 #include <filesystem>
 
-#include "tuner/run/locked_file.hpp"
+#include "support/lockable_file.hpp"
 
-namespace tilewright::tuner {
+namespace tilewright::support {
 
 class Scratch {
  public:
@@ -21,7 +21,7 @@ class Scratch {
 
  private:
   std::filesystem::path path_;
-  LockedFile lock_;
+  LockableFile lock_;
 };
 
-}  // namespace tilewright::tuner
+}  // namespace tilewright::support

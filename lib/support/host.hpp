@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace tilewright::tuner {
+namespace tilewright::support {
 
 std::string host_name();
 
@@ -16,4 +16,4 @@ void use_all_cores();
 /// Whether this process may use only one or two of the host's hardware threads, and there are more.
 bool is_held_to_few_cores();
 
-}  // namespace tilewright::tuner
+}  // namespace tilewright::support

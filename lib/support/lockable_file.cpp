@@ -1,0 +1,64 @@
+#include "support/lockable_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace tilewright::support {
+namespace {
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+int flags_for(LockableFile::Mode mode) {
+  if (mode == LockableFile::Mode::folder) return O_RDONLY;
+  return O_RDWR | O_APPEND | (mode == LockableFile::Mode::create ? O_CREAT : 0);
+}
+
+}  // namespace
+
+LockableFile::LockableFile(const std::filesystem::path& path, Mode mode)
+    : descriptor_(open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) error_ = last_error();
+}
+
+LockableFile::~LockableFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void LockableFile::lock() const {
+  while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+LockableFile::LockResult LockableFile::lock_if_free() const {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return LockResult::locked;
+  return errno == EWOULDBLOCK ? LockResult::held_by_another : LockResult::failed;
+}
+
+void LockableFile::unlock() const { flock(descriptor_, LOCK_UN); }
+
+int64_t LockableFile::size() const { return std::max<int64_t>(lseek(descriptor_, 0, SEEK_END), 0); }
+
+std::string LockableFile::read(int64_t offset, size_t length) const {
+  std::string text(length, '\0');
+  text.resize(std::max<ssize_t>(pread(descriptor_, text.data(), length, offset), 0));
+  return text;
+}
+
+std::error_code LockableFile::append(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t count = write(descriptor_, text.data(), text.size());
+    if (count < 0 && errno != EINTR) return last_error();
+    text.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  return {};
+}
+
+std::error_code LockableFile::truncate(int64_t size) const {
+  return ftruncate(descriptor_, size) == 0 ? std::error_code() : last_error();
+}
+
+}  // namespace tilewright::support
