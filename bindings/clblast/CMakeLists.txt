@@ -8,10 +8,11 @@ file(GLOB clblast_sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilewright_clblast SHARED ${clblast_sources})
 add_library(tilewright::clblast ALIAS tilewright_clblast)
 target_include_directories(tilewright_clblast SYSTEM PUBLIC $<BUILD_INTERFACE:${CLBLAST_HEADERS}>)
+target_compile_definitions(tilewright_clblast PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(tilewright_clblast PRIVATE -fno-semantic-interposition)
 tilewright_precompile(tilewright_clblast)
 target_link_libraries(tilewright_clblast PRIVATE
-  tilewright $<BUILD_INTERFACE:tilewright_internals> ${CMAKE_DL_LIBS})
+  tilewright OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 # -Bsymbolic-functions: the C functions call our templates even where CLBlast was loaded first.
 # nodelete: the queues that it holds must not outlive the code that can release them.

@@ -17,9 +17,9 @@ Call::Call(DType dtype, const cl_command_queue* queue, cl_event* event)
     : dtype_(dtype), queue_(find_queue(queue, dtype)), wanted_event_(event) {}
 
 Array Call::open(const Region& region) const {
-  const auto [shape, strides, offset] = region.layout();
+  const auto [dtype, shape, strides] = region.array_form();
   try {
-    return adopt(region.buffer, shape, region.dtype, context(), strides, offset);
+    return adopt(region.buffer, shape, dtype, context(), strides, region.offset);
   } catch (const ValueError&) {
     throw Refusal{region.role.invalid_buffer};
   }
@@ -37,18 +37,16 @@ Array Call::upload(const void* values, size_t count, DType dtype) const {
 
 void Call::store(const Assignment& assignment) {
   std::vector<Event> events;
-  if (queue_->statements.run(assignment, wanted_event_ != nullptr ? &events : nullptr)) {
-    if (!events.empty()) last_event_ = std::move(events.back());
-    return;
+  try {
+    queue_->statements.run(assignment, wanted_event_ != nullptr ? &events : nullptr);
+  } catch (const ValueError&) {
+    // The status must say which of the buffers is not valid.
+    for (const Region* region : {assignment.a, assignment.b, &assignment.output}) {
+      if (region != nullptr) open(*region);
+    }
+    throw;
   }
-  // Arrays know how they overlap, and which of them is not valid.
-  const auto& [formula, output, a, b, alpha, beta] = assignment;
-  Terms terms{.a = a != nullptr ? open(*a) : Array(),
-              .b = b != nullptr ? open(*b) : Array(),
-              .alpha = alpha,
-              .beta = beta};
-  terms.old = open(output);
-  store(terms.old, formula(terms));
+  if (!events.empty()) last_event_ = std::move(events.back());
 }
 
 void Call::store(const Array& target, Array value) {

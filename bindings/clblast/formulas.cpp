@@ -4,12 +4,10 @@
 #include <tilewright/linalg.hpp>
 #include <tilewright/reductions.hpp>
 
-#include "expression/elementwise.hpp"
-
 namespace tilewright::blas::formula {
 namespace {
 
-using expression::working_dtype;
+DType working_dtype(DType dtype) { return dtype == float16 ? float32 : dtype; }
 
 bool equals(const Coefficient& coefficient, double number) {
   const double* value = std::get_if<double>(&coefficient);

@@ -37,8 +37,8 @@ Region checked(const Role& role, DType dtype, const Argument& argument, Form for
 
 }  // namespace
 
-core::Layout Region::layout() const {
-  core::Layout result{{}, {}, offset};
+ArrayForm Region::array_form() const {
+  ArrayForm result{dtype, {}, {}};
   const auto add_axis = [&](int64_t extent, int64_t stride) {
     result.shape.push_back(extent);
     result.strides.push_back(stride);

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include <tilewright/dtype.hpp>
+#include <tilewright/routine.hpp>
 
-#include "core/layout.hpp"
 #include "status.hpp"
 
 namespace tilewright::blas {
@@ -68,7 +67,7 @@ struct Region {
   Role role;
   Stack stack{};
 
-  core::Layout layout() const;
+  ArrayForm array_form() const;
   /// From the first element of one copy to its last.
   std::int64_t span() const { return (lines - 1) * step + length; }
 };

@@ -7,19 +7,16 @@ namespace {
 
 using std::int64_t;
 
-std::array<int64_t, 8> words_of(const Region* region) {
+std::array<int64_t, 7> words_of(const Region* region) {
   if (region == nullptr) return {};
   return {static_cast<int64_t>(region->dtype),
           static_cast<int64_t>(region->form),
-          region->offset,
           region->lines,
           region->length,
           region->step,
           region->stack.count,
           region->stack.stride};
 }
-
-cl_mem buffer_of(const Region* region) { return region != nullptr ? region->buffer : nullptr; }
 
 }  // namespace
 
@@ -38,28 +35,38 @@ size_t Statements::Key::Hash::operator()(const Key& key) const {
   return hash;
 }
 
-runtime::OpenStatement Statements::build(const Assignment& assignment, const Key& key) const {
-  runtime::OpenStatement statement(context_);
-  const auto blank = [&](const Region* region) {
-    return region != nullptr ? statement.blank_buffer(region->dtype, region->layout()) : Array();
-  };
+Routine Statements::build(const Assignment& assignment, const Key& key) const {
+  std::vector<ArrayForm> forms;
+  for (const Region* region : {&assignment.output, assignment.a, assignment.b}) {
+    if (region != nullptr) forms.push_back(region->array_form());
+  }
   const DType working = assignment.output.dtype == float64 ? float64 : float32;
-  Terms terms{blank(&assignment.output), blank(assignment.a), blank(assignment.b),
-              statement.blank_number(working), statement.blank_number(working)};
-  if (key.alpha) terms.alpha = *key.alpha;
-  if (key.beta) terms.beta = *key.beta;
-  statement.define(assignment.formula(terms));
-  return statement;
+  const auto define = [key](std::span<const Array> arrays, std::span<const Array> numbers) {
+    const auto array = [&](size_t at) { return at < arrays.size() ? arrays[at] : Array(); };
+    Terms terms{array(0), array(1), array(2), numbers[0], numbers[1]};
+    if (key.alpha) terms.alpha = *key.alpha;
+    if (key.beta) terms.beta = *key.beta;
+    return key.formula(terms);
+  };
+  return {context_, std::move(forms), {working, working}, define};
 }
 
-bool Statements::run(const Assignment& assignment, std::vector<Event>* events) {
+Routine Statements::find(const Assignment& assignment) {
   const Key key(assignment);
   const std::lock_guard lock(mutex_);
-  const runtime::OpenStatement* statement = known_.find(key);
-  if (statement == nullptr) statement = &known_.insert(key, build(assignment, key));
-  return statement->run(
-      std::array{assignment.output.buffer, buffer_of(assignment.a), buffer_of(assignment.b)},
-      std::array{assignment.alpha, assignment.beta}, events);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (known_.size() == capacity) known_.clear();
+  return known_.emplace(key, build(assignment, key)).first->second;
+}
+
+void Statements::run(const Assignment& assignment, std::vector<Event>* events) {
+  std::array<ArrayPlace, 3> places;
+  size_t count = 0;
+  for (const Region* region : {&assignment.output, assignment.a, assignment.b}) {
+    if (region != nullptr) places[count++] = {region->buffer, region->offset};
+  }
+  find(assignment)
+      .run({places.data(), count}, std::array{assignment.alpha, assignment.beta}, events);
 }
 
 }  // namespace tilewright::blas

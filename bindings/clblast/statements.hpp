@@ -1,15 +1,16 @@
-// The statements of a queue's latest calls, so that a repeated call builds no expression.
+// The routines of a queue's latest calls, so that a repeated call builds no expression.
 #pragma once
 
 #include <array>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
+
+#include <tilewright/routine.hpp>
 
 #include "formulas.hpp"
 #include "region.hpp"
-#include "runtime/open_statement.hpp"
-#include "support/lru_cache.hpp"
 
 namespace tilewright::blas {
 
@@ -17,7 +18,7 @@ namespace tilewright::blas {
 struct Assignment {
   Formula formula;
   const Region& output;
-  /// Null if the formula does not read it.
+  /// Null if the formula does not read it. One that reads `b` reads `a` too.
   const Region* a = nullptr;
   const Region* b = nullptr;
   double alpha = 1;
@@ -29,13 +30,15 @@ class Statements {
  public:
   explicit Statements(Context context) : context_(std::move(context)) {}
 
-  /// As `OpenStatement::run`: false, with nothing done, if the buffers need a closer look.
-  bool run(const Assignment& assignment, std::vector<Event>* events);
+  /// As `Routine::run`.
+  void run(const Assignment& assignment, std::vector<Event>* events);
 
  private:
+  /// Past this many, all are forgotten. Their kernels and plans stay.
   static constexpr size_t capacity = 1024;
 
-  /// All that an assignment's statement depends on, which leaves out buffers and most numbers.
+  /// All that an assignment's routine depends on, which leaves out buffers, offsets and most
+  /// numbers.
   struct Key {
     explicit Key(const Assignment& assignment);
 
@@ -43,7 +46,7 @@ class Statements {
     /// Only the values that save the formula some work.
     std::optional<double> alpha;
     std::optional<double> beta;
-    std::array<std::array<std::int64_t, 8>, 3> regions;
+    std::array<std::array<std::int64_t, 7>, 3> regions;
 
     friend bool operator==(const Key&, const Key&) = default;
     struct Hash {
@@ -51,11 +54,12 @@ class Statements {
     };
   };
 
-  runtime::OpenStatement build(const Assignment& assignment, const Key& key) const;
+  Routine build(const Assignment& assignment, const Key& key) const;
+  Routine find(const Assignment& assignment);
 
   Context context_;
   std::mutex mutex_;
-  support::LruCache<Key, runtime::OpenStatement, Key::Hash> known_{capacity};
+  std::unordered_map<Key, Routine, Key::Hash> known_;
 };
 
 }  // namespace tilewright::blas

@@ -18,7 +18,9 @@ struct StatementState;
 /// An assignment that `enqueue` can run any number of times. See `assign`.
 class Statement {
  public:
+  /// The first of the targets.
   const Array& target() const;
+  const std::vector<Array>& targets() const;
 
  private:
   friend detail::Access;
@@ -33,7 +35,8 @@ class Statement {
 [[nodiscard]] Statement assign(const Array& target, Operand value);
 
 /// The same for several targets, as one statement, which reads all its operands before it writes
-/// any. Throws ValueError unless there is one value for each target, and at least one.
+/// any. The targets must not share elements. Throws ValueError unless there is one value for each
+/// target, and at least one.
 [[nodiscard]] Statement assign(const std::vector<Array>& targets, std::vector<Array> values);
 
 struct EnqueueOptions {
@@ -49,7 +52,7 @@ struct Enqueued {
   std::vector<Event> events;
 };
 
-/// Launches a statement, and returns its target.
+/// Launches a statement, and returns its first target.
 Enqueued enqueue(const Statement& statement, const EnqueueOptions& options = {});
 /// Launches an expression into a new array, and leaves the expression pending.
 Enqueued enqueue(const Array& expression, const EnqueueOptions& options = {});

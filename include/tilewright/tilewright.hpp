@@ -13,6 +13,7 @@
 #include <tilewright/log.hpp>
 #include <tilewright/manipulation.hpp>
 #include <tilewright/reductions.hpp>
+#include <tilewright/routine.hpp>
 #include <tilewright/scalar.hpp>
 #include <tilewright/shape.hpp>
 #include <tilewright/templates.hpp>

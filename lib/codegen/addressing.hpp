@@ -1,11 +1,11 @@
-// From a step's accesses to the code that loads and stores packs.
+// From a port's accesses to the code that loads and stores packs.
 #pragma once
 
 #include <string>
 
+#include "codegen/ports.hpp"
 #include "codegen/signature.hpp"
 #include "core/device_info.hpp"
-#include "planner/plan.hpp"
 
 namespace tilewright::codegen {
 
@@ -15,8 +15,10 @@ struct Style {
   int64_t width = 1;
   /// CPUs gain nothing from aligned accesses or 32-bit indices, and so need fewer programs.
   bool for_cpu = false;
-  /// The bytes in which a product's factors should be aligned; 0 for a pack's worth.
-  int64_t factor_bytes = 0;
+  /// Whether it reads by itself the inputs that are plain memory, which then get no loader.
+  bool reads_memory = false;
+  /// The bytes in which it copies such memory; 0 for a pack's worth.
+  int64_t copy_bytes = 0;
   /// Those of the device's driver.
   std::set<core::Quirk> quirks{};
   /// Whether 16-bit floats are computed with two at once.
@@ -31,43 +33,47 @@ inline std::string pack_of(size_t instruction) {
 }
 
 /// Strides and offsets become arguments. Only their classes reach the source: zero, one along the
-/// columns, and aligned to the pack.
+/// lanes, and aligned to the pack.
 class Addressing {
  public:
-  Addressing(const planner::Step& step, const Style& style, Signature& signature)
-      : step_(step), style_(style), signature_(signature) {}
+  Addressing(const Ports& ports, const Port& port, const Style& style, Signature& signature)
+      : ports_(ports), port_(port), style_(style), signature_(signature) {}
 
-  /// Statements that move `pack` at (batch, row, column), as it is stored, where `lanes` are valid.
+  /// Statements that move `pack` at the port's indices, as it is stored, where `lanes` are valid.
   std::string load(int access, const std::string& pack);
   std::string store(int access, const std::string& pack);
-
   /// An expression for a pointer to the first element.
   std::string address(int access);
 
-  /// The macros by which a product's template reads a factor; their names start with `name`.
-  std::string describe_factor(size_t which, char name);
-  /// Those by which it can write the target by itself, if TARGET_IS_MATRIX.
-  std::string describe_target();
+  // For a template that reads or writes memory by itself.
+
+  /// The same as `address`, but moved along one loop by the variable that has the loop's name.
+  std::string address_along(int access, size_t loop);
+  /// An expression for the stride along a loop of one axis.
+  std::string stride(int access, size_t loop);
+  /// Whether neighbours in a pack are neighbours in memory.
+  bool is_contiguous(int access) const;
+  /// Whether every line along the loop `contiguous` starts at a multiple of `unit` elements.
+  bool is_aligned(int access, size_t contiguous, int64_t unit) const;
 
  private:
   enum class Pattern { repeated, contiguous, scattered };
 
-  Pattern pattern_of(const planner::Access& access) const;
-  bool is_aligned(const planner::Access& access, planner::Index contiguous, int64_t unit) const;
-  bool is_matrix(const planner::Access& access, int64_t length, int64_t pitch) const;
-  bool moves_pairs(const planner::Access& access) const;
-  std::string pointer(int access);
-  std::string start_of_batch(int access);
-  std::string distance(int access, planner::Index index, const std::string& variable);
-  std::string position(int access, const std::string& column);
+  Pattern pattern_of(int access) const;
+  bool stays_in_line() const;
+  bool is_one_choice(const Access& access) const;
+  bool moves_pairs(const Access& access) const;
+  std::string pointer(int buffer, DType dtype);
+  std::string offset(int access, size_t start);
+  std::string chosen(int access, const std::string& lane, bool wants_offset);
+  std::string distance(int access, size_t loop, const std::string& variable);
+  std::string position(int access, const std::string& lane = "");
   std::string located_position(int access);
 
-  const planner::Step& step_;
-  Style style_;
+  const Ports& ports_;
+  const Port& port_;
+  const Style& style_;
   Signature& signature_;
 };
-
-/// Whether a position or an extent may not fit 32 bits, with room for a loop to overshoot.
-bool needs_wide_index(const planner::Step& step);
 
 }  // namespace tilewright::codegen

@@ -1,34 +1,31 @@
-// The generated half of a program. A template's .cl file follows it, and may use:
+// The generated half of a program. A variant's source follows it, and may use:
 //
-//   index_t, value_t, result_t   the types of indices, of the template's work, and of its result
+//   index_t                      the type of indices
 //   WIDTH                        the lanes in a pack
 //   KERNEL_PARAMETERS            what every kernel starts with
 //   PARAMETERS, ARGUMENTS        the same for a function, and for a call to it
-//   input(ARGUMENTS, row, column, lanes, pack)            computes a pack of the fused input
-//   output(ARGUMENTS, batch, row, column, lanes, pack)    finishes a pack of results, and stores it
-//   FOLD(a, b), IDENTITY, FINDS_POSITION                  a reduction's operator; if it finds a
-//                                                         position, whether a beats b
-//   FOLD(a, b), FIRST_RESULT, TOTALS_ONLY                 a scan's operator, which needs
-//                                                         PARAMETERS; its start, if it is
-//                                                         exclusive; whether just the end is wanted
-//   ADDS_FLOATS, VALUE_BYTES                              for both: whether FOLD is the built-in
-//                                                         sum of floats; the size of value_t
-//   factor_t, DECODE_FACTOR, A_*, B_*                     a product's operands (see addressing.cpp)
-//   RESULT_IS_ROUNDED, RESULT_IS_BARE, TARGET_*           with Style::factor_bytes: whether
-//                                                         `output` begins by rounding to the
-//                                                         factors' dtype, whether it does no more
-//                                                         than that and store, and where it stores
 //
-// and all of lanes.cl. `column` is a multiple of WIDTH. Lanes from `lanes` on touch no memory.
+// and for each port, under the name that the family gave it:
+//
+//   name_t                                   the type of its values
+//   name(ARGUMENTS, indices..., lanes, pack) an input computes a pack; an output finishes a pack of
+//                                            results, and stores it
+//
+// and whatever fills the family's holes, and all of lanes.cl. A port's last index is a multiple of
+// WIDTH. Lanes from `lanes` on touch no memory.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "codegen/addressing.hpp"
-#include "planner/plan.hpp"
+#include "codegen/generator.hpp"
 
 namespace tilewright::codegen {
+
+/// Gives the definitions that a family's kernels need beyond the ports, such as the operator that a
+/// reduction folds with.
+using Holes = std::function<std::string(Generator&)>;
 
 struct Fused {
   /// The user's functions, which compile by themselves, and must come before any macro.
@@ -39,6 +36,7 @@ struct Fused {
   size_t index_bytes = 4;
 };
 
-Fused generate(const planner::Step& step, const Style& style);
+/// `holes` may be null.
+Fused generate(const Ports& ports, const Holes& holes, const Style& style);
 
 }  // namespace tilewright::codegen

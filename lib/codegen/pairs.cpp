@@ -9,7 +9,6 @@ namespace tilewright::codegen::pairs {
 namespace {
 
 using expression::Op;
-using planner::Instruction;
 
 std::string_view kind_of(DType dtype) { return dtype == float16 ? "f16" : "bf16"; }
 

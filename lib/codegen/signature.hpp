@@ -15,7 +15,9 @@ struct Argument {
     scalar,
     /// `value` is the argument, of type `index_t`.
     index,
-    /// The same, of type `long`.
+    /// The same, counted from the origin of the buffer of the vertex `within`.
+    offset,
+    /// `value`, of type `long`.
     constant,
     /// The step's workspace, and the queue's zeroed counters. Null pointers if `value` is 0.
     workspace,
@@ -29,6 +31,7 @@ struct Argument {
   int64_t value = 0;
   /// The size of a scalar.
   size_t bytes = 0;
+  int within = 0;
 
   friend bool operator==(const Argument&, const Argument&) = default;
 };

@@ -26,6 +26,8 @@ struct Buffer {
   bool shared = false;
   /// Whether another Buffer has ever shown some of the same bytes.
   bool is_aliased = false;
+  /// Whether it only stands for one that a routine will be given.
+  bool is_blank = false;
   /// The allocation that it is all or part of, and its first byte there.
   cl_mem whole = nullptr;
   int64_t origin = 0;

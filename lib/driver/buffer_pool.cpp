@@ -13,8 +13,6 @@ namespace {
 
 constexpr size_t max_idle_buffers = 256;
 constexpr int64_t max_idle_bytes = int64_t{2} << 30;
-/// More than any buffer has, and safe to add an offset to.
-constexpr int64_t unknown_bytes = int64_t{1} << 62;
 
 /// Eight sizes to each power of two, so that similar arrays share buffers and waste little.
 int64_t size_class(int64_t bytes) {
@@ -100,7 +98,7 @@ Buffer BufferPool::borrow(cl_mem memory) {
   if (property_of<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
     throw ValueError("adopt: the memory object is not a buffer");
   Buffer buffer{.memory = memory,
-                .bytes = unknown_bytes,
+                .bytes = static_cast<int64_t>(property_of<size_t>(memory, CL_MEM_SIZE)),
                 .serial = ++last_serial_,
                 .shared = true,
                 .whole = memory};
@@ -112,8 +110,7 @@ Buffer BufferPool::borrow(cl_mem memory) {
 }
 
 OwnedBuffer BufferPool::adopt(cl_mem memory) {
-  Buffer buffer = borrow(memory);
-  buffer.bytes = static_cast<int64_t>(property_of<size_t>(memory, CL_MEM_SIZE));
+  const Buffer buffer = borrow(memory);
   check(clRetainMemObject(memory), "sharing a buffer");
   return {new Buffer(buffer), GiveBack{this}};
 }

@@ -23,8 +23,8 @@ class BufferPool {
 
   /// `user` is the queue that is likely to need it first. Throws MemoryError.
   OwnedBuffer acquire(int64_t bytes, const Queue* user = nullptr);
-  /// Describes the caller's buffer for one call, in which it counts as reaching to the end of its
-  /// allocation. Throws ValueError for an image, or one of another context.
+  /// Describes the caller's buffer for one call. Throws ValueError for an image, or one of another
+  /// context.
   Buffer borrow(cl_mem memory);
   /// Shares the caller's buffer. Throws as `borrow` does.
   OwnedBuffer adopt(cl_mem memory);

@@ -120,6 +120,10 @@ void Queue::launch(const Kernel& kernel, int64_t groups, int64_t group_size,
   if (events != nullptr) events->emplace_back(event());
 }
 
+void Queue::refuse_blank() {
+  throw ValueError("routine: its definition must not evaluate what reads its arrays");
+}
+
 Event Queue::read(Buffer& buffer, int64_t offset, int64_t bytes, void* destination) {
   claim(buffer);
   keep_order();

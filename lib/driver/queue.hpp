@@ -24,6 +24,7 @@ class Queue {
 
   /// Call for each buffer that the next command uses.
   void claim(Buffer& buffer) {
+    if (buffer.is_blank) refuse_blank();
     if (buffer.last_queue != this && buffer.last_queue != nullptr) follow(*buffer.last_queue);
     buffer.last_queue = this;
   }
@@ -54,6 +55,7 @@ class Queue {
   cl_command_queue share();
 
  private:
+  [[noreturn]] static void refuse_blank();
   void follow(Queue& other);
   void keep_order();
   void limit_backlog(double seconds);

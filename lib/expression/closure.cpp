@@ -4,7 +4,7 @@ namespace tilewright::expression {
 
 void Closure::append_captures(std::vector<View>& operands) && {
   const Shape shape = operands.front().shape();
-  for (View& capture : captures) operands.push_back(held_still(std::move(capture), shape));
+  for (View& capture : captures) operands.push_back(repeat_first(std::move(capture), shape));
 }
 
 View call(Closure closure, std::vector<View> arguments, DType dtype, std::optional<View> guard) {

@@ -107,17 +107,22 @@ View to_view(const Context& context, Value& value, DType dtype) {
   return cast(std::move(*view), dtype);
 }
 
-View constant(const Context& context, const Scalar& value, DType dtype) {
+uint64_t bits_of(const Scalar& value, DType dtype) {
   if (is_integer(dtype) && !value.dtype() && !core::fits(value, dtype)) {
     const auto text =
         std::visit([](auto number) { return fmt::format("{}", number); }, value.value());
     throw OverflowError(fmt::format("{} is out of range for {}", text, name_of(dtype)));
   }
   const Scalar own = value.dtype() ? core::converted(value, *value.dtype()) : value;
-  View view = make_node(context, {.kind = Kind::scalar, .dtype = dtype});
+  uint64_t bits = 0;
   core::store_element(working_dtype(dtype),
-                      working_dtype(dtype) == dtype ? own : core::converted(own, dtype),
-                      &view.node->bits);
+                      working_dtype(dtype) == dtype ? own : core::converted(own, dtype), &bits);
+  return bits;
+}
+
+View constant(const Context& context, const Scalar& value, DType dtype) {
+  View view = make_node(context, {.kind = Kind::scalar, .dtype = dtype});
+  view.node->bits = bits_of(value, dtype);
   return view;
 }
 

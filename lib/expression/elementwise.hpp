@@ -28,6 +28,9 @@ View to_view(const Context& context, Value& value, DType dtype);
 /// A number of this dtype. Throws OverflowError if a weak one does not fit an integer dtype.
 View constant(const Context& context, const Scalar& value, DType dtype);
 
+/// Its Node::bits.
+uint64_t bits_of(const Scalar& value, DType dtype);
+
 /// The int64 vector 0, 1, ..., count - 1.
 View positions(const Context& context, int64_t count);
 

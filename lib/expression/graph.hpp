@@ -1,9 +1,7 @@
 // An expression as plain data: the planner's input.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/layout.hpp"
@@ -24,22 +22,59 @@ enum class Kind : std::uint8_t {
   /// Every operand has the operation's shape. Those of a user's function are its parameters, its
   /// captures, and optionally a guard: where that is false, the function is not called.
   elementwise,
-  /// The second operand is the start of a vector of `depth` elements, `depth_strides[1]` apart.
-  /// The first says which of them to take.
+  /// The second operand is the start of the `indexed` vector. The first says which of its elements
+  /// to take.
   gather,
-  /// Gives its first operand, and moves the store that reads it: to the position that the second
-  /// says in a target of `depth` elements, `depth_strides[0]` apart, and only where the third
-  /// holds.
+  /// Gives its first operand, and moves the store that reads it: to the position in the `indexed`
+  /// vector that the second says, and only where the third holds.
   scatter,
-  /// The operand has the operation's shape, followed by the axes to reduce. A user's function's
-  /// captures come after it.
-  reduction,
-  /// The operand has the operation's shape, and is accumulated along `axis`. After it come a user's
-  /// function's captures, and then the first result of an exclusive scan.
-  scan,
-  /// Both operands have the operation's shape, and a further axis of extent `depth` along which
-  /// their products are summed. Which axes are rows, columns or batch follows from the strides.
-  product,
+  /// The first operand, a view of positions, says which of the others to take. They have the same
+  /// dtype and strides, and are read from memory.
+  choice,
+  /// The operands, one after another along `axis`. Each is all of an elementwise node that nothing
+  /// else reads, and is stored straight into its place.
+  concatenation,
+  /// One result of a `Core`.
+  core,
+};
+
+/// How a template takes an operand.
+enum class Use : std::uint8_t {
+  /// Through a loader, into which the elementwise work before it is fused.
+  loaded,
+  /// From memory, so that it is computed and stored first.
+  stored,
+  /// As one scalar, or as a pointer to a vector.
+  uniform,
+};
+
+/// Work that needs a template of its own, which elementwise work is fused around. Each family of
+/// templates has its own, with its attributes: see planner/family.hpp.
+class Core {
+ public:
+  virtual ~Core() = default;
+
+  /// Whether one plan serves both.
+  virtual bool equals(const Core& other) const = 0;
+  virtual Use use_of(size_t operand) const = 0;
+};
+
+struct Node;
+
+/// The results of one use of a core that has several. Each has a node, with all the operands.
+struct Siblings {
+  struct Result {
+    DType dtype;
+    Shape shape;
+  };
+  std::vector<Result> results;
+  std::vector<std::weak_ptr<Node>> nodes;
+};
+
+/// A vector that is reached by computed positions.
+struct Indexed {
+  int64_t length = 0;
+  int64_t stride = 0;
 };
 
 /// How one row-major array is computed from its operands.
@@ -47,31 +82,34 @@ struct Operation {
   Kind kind = Kind::data;
   DType dtype = float32;
   Op op = Op::cast;
-  Reduction reduction{};
-  /// Nothing leaves it to the queue.
-  std::optional<Precision> precision{};
   std::uint8_t arity = 0;
-  Shape shape{};
-  int64_t depth = 0;
-  std::array<int64_t, 2> depth_strides{};
   std::uint8_t axis = 0;
-  bool is_exclusive = false;
-  /// If not null, it takes the place of `op`, or of the reduction's operator.
+  /// Which of the `siblings` it is.
+  std::uint8_t result = 0;
+  Shape shape{};
+  Indexed indexed{};
+  /// If not null, it takes the place of `op`.
   std::shared_ptr<const UserFunction> function{};
+  std::shared_ptr<const Core> core{};
+  /// Null unless the core has several results.
+  std::shared_ptr<const Siblings> siblings{};
 
   bool is_pending() const { return kind >= Kind::elementwise; }
-  /// Whether it needs a template of its own, which other work can only be fused around.
-  bool is_core() const { return kind >= Kind::reduction; }
-  /// Whether an operand is a captured vector.
-  bool is_pointer(size_t operand) const {
-    if (!function) return false;
-    const size_t first = is_core() ? 1 : function->parameters.size();
-    return operand >= first && operand < first + function->captures.size() &&
-           function->captures[operand - first].is_vector;
+  /// Whether doing it again would take launches of its own.
+  bool is_costly() const { return kind >= Kind::concatenation; }
+
+  Use use_of(size_t operand) const {
+    if (kind == Kind::core) return core->use_of(operand);
+    if (kind == Kind::choice) return operand > 0 ? Use::stored : Use::loaded;
+    if (!function || operand < function->parameters.size()) return Use::loaded;
+    const size_t capture = operand - function->parameters.size();
+    return capture < function->captures.size() && function->captures[capture].is_vector
+               ? Use::uniform
+               : Use::loaded;
   }
 };
 
-/// Of the built-in operations.
+/// The operands that a node holds without allocating.
 constexpr size_t max_arity = 3;
 
 /// A view of a vertex's elements.
@@ -86,11 +124,18 @@ struct Vertex : Operation {
   bool keep = false;
 };
 
+/// An assignment: an elementwise vertex that nothing reads, and the data that it is written to.
+struct Store {
+  int vertex = 0;
+  Edge target;
+};
+
+/// It computes the vertices that are kept, and the stores, which all read before any of them
+/// writes. A vertex that neither needs is ignored.
 struct Graph {
-  /// Operands stand before their readers. The last vertex is the result.
+  /// Operands stand before their readers, and siblings next to each other.
   std::vector<Vertex> vertices;
-  /// Where the result goes; by default, to a new buffer.
-  std::optional<Edge> target;
+  std::vector<Store> stores;
 };
 
 }  // namespace tilewright::expression

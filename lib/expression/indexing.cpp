@@ -10,14 +10,12 @@ namespace {
 
 Operation indexing(Kind kind, const View& vector, const View& indices) {
   const int64_t length = vector.shape()[0];
-  const int64_t stride = vector.layout.strides[0];
   if (length == 0 && core::count(indices.shape()) > 0)
     throw IndexError("every index is out of range for a vector of length 0");
   return {.kind = kind,
           .dtype = vector.dtype(),
           .shape = indices.shape(),
-          .depth = length,
-          .depth_strides = {stride, stride}};
+          .indexed = {length, vector.layout.strides[0]}};
 }
 
 }  // namespace
@@ -25,7 +23,7 @@ Operation indexing(Kind kind, const View& vector, const View& indices) {
 View gather(View values, View indices) {
   const Context context = values.node->context;
   const Operation operation = indexing(Kind::gather, values, indices);
-  std::array operands{std::move(indices), held_still(std::move(values), operation.shape)};
+  std::array operands{std::move(indices), repeat_first(std::move(values), operation.shape)};
   return make_node(context, operation, operands);
 }
 
@@ -37,8 +35,9 @@ Scatter scatter(View target, View indices, View values, std::optional<View> guar
   std::array operands{cast(std::move(values), target.dtype()),
                       cast(std::move(indices), index_dtype),
                       guard ? cast(std::move(*guard), boolean)
-                            : held_still(constant(context, true, boolean), operation.shape)};
-  return {make_node(context, operation, operands), held_still(std::move(target), operation.shape)};
+                            : repeat_first(constant(context, true, boolean), operation.shape)};
+  return {make_node(context, operation, operands),
+          repeat_first(std::move(target), operation.shape)};
 }
 
 }  // namespace tilewright::expression

@@ -56,6 +56,7 @@ void Node::settle(driver::OwnedBuffer elements) {
   buffer = std::move(elements);
   kind = Kind::data;
   arity = 0;
+  siblings.reset();
   release_operands(*this);
   weight = 1;
   largest = core::count(shape);
@@ -78,6 +79,27 @@ View make_node(const Context& context, const Operation& operation, std::span<Vie
   return {std::move(node), core::row_major(operation.shape)};
 }
 
+std::vector<View> make_results(const std::shared_ptr<const Core>& core,
+                               std::span<const View> operands,
+                               std::vector<Siblings::Result> results) {
+  const auto siblings = std::make_shared<Siblings>(Siblings{std::move(results), {}});
+  std::vector<View> views;
+  for (const auto& [dtype, shape] : siblings->results) {
+    core::check_shape(shape, dtype);
+    std::vector<View> own(operands.begin(), operands.end());
+    views.push_back(make_node(operands.front().node->context,
+                              {.kind = Kind::core,
+                               .dtype = dtype,
+                               .result = static_cast<std::uint8_t>(views.size()),
+                               .shape = shape,
+                               .core = core,
+                               .siblings = siblings},
+                              own));
+    siblings->nodes.push_back(views.back().node);
+  }
+  return views;
+}
+
 // One call of the API adds only a few nodes, so the recursion is shallow.
 void register_as_reader(const NodePtr& node) {
   if (std::exchange(node->is_known_reader, true)) return;
@@ -92,6 +114,7 @@ void register_as_reader(const NodePtr& node) {
 void Walk::extend(Node& root) {
   for (Node* node = &root; node != nullptr;) {
     if (node->visit.next_operand == node->arity) {
+      if (node->siblings && node->visit.number < 0) include_siblings_of(*node);
       include(*node);
       node = node->visit.parent;
       continue;
@@ -100,6 +123,20 @@ void Walk::extend(Node& root) {
     if (operand->visit.references++ > 0) continue;
     operand->visit.parent = node;
     node = operand;
+  }
+}
+
+void Walk::include_siblings_of(Node& node) {
+  node.visit.first_sibling = static_cast<int>(nodes_.size());
+  for (const std::weak_ptr<Node>& weak : node.siblings->nodes) {
+    NodePtr sibling = weak.lock();
+    if (!sibling || sibling.get() == &node || !sibling->is_pending()) continue;
+    for (size_t at = 0; at < node.arity; ++at) ++node.operand(at).node->visit.references;
+    sibling->visit.next_operand = node.arity;
+    sibling->visit.first_sibling = node.visit.first_sibling;
+    ++sibling->visit.references;
+    include(*sibling);
+    siblings_.push_back(std::move(sibling));
   }
 }
 

@@ -13,7 +13,6 @@
 
 namespace tilewright::expression {
 
-struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
 /// Some of a node's elements. A pending node is viewed as the row-major array that it will be.
@@ -32,8 +31,8 @@ struct View {
 
 /// Starts out pending, with an operation and operands, or as data. Evaluating turns it into data.
 struct Node : Operation {
-  Node(Context owner, const Operation& operation)
-      : Operation(operation), context(std::move(owner)) {}
+  Node(Context its_context, const Operation& operation)
+      : Operation(operation), context(std::move(its_context)) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
@@ -67,6 +66,11 @@ struct Node : Operation {
   /// The elements of the largest node in that graph.
   int64_t largest = 0;
 
+  /// Whether the user may count on it being an array of its own, as the result of `concatenate` is.
+  /// A statement that reads it while it is pending then sees later writes to it.
+  bool is_new_array = false;
+  bool was_written = false;
+
   /// Whether its operands know it as a reader.
   bool is_known_reader = false;
 
@@ -80,13 +84,17 @@ struct Node : Operation {
     /// How many readers in the walk refer to it, and the first of them.
     long references = 0;
     Node* parent = nullptr;
+    /// The place of the first of its siblings.
+    int first_sibling = -1;
+    /// See Slot::origin; -1 until the key has a view of it.
+    int64_t origin = -1;
   } visit;
 };
 
 inline DType View::dtype() const { return node->dtype; }
 
 /// The view's first element, repeated in this shape.
-inline View held_still(View view, const Shape& shape) {
+inline View repeat_first(View view, const Shape& shape) {
   return {std::move(view.node), {shape, Strides::filled(shape.size(), 0), view.layout.offset}};
 }
 
@@ -101,10 +109,16 @@ inline View transposed(View view) {
 /// A view of all of a new node. Moves from the operands.
 View make_node(const Context& context, const Operation& operation, std::span<View> operands = {});
 
+/// The same for each result of a core. There are at most 256.
+std::vector<View> make_results(const std::shared_ptr<const Core>& core,
+                               std::span<const View> operands,
+                               std::vector<Siblings::Result> results);
+
 /// Makes a node that the user is about to hold, and the new ones under it, known to their operands.
 void register_as_reader(const NodePtr& node);
 
-/// Every node that a root needs, with operands before their readers and the root last. Each node's
+/// Every node that a root needs, with operands before their readers and the root last. A
+/// node's pending siblings stand just before it. Each node's
 /// `visit` is valid while the walk lives.
 class Walk {
  public:
@@ -122,8 +136,14 @@ class Walk {
   /// Appends a node that has no operands, unless it is listed.
   void include(Node& node);
 
+  /// The siblings that the walk keeps alive. Each counts as a reference.
+  std::vector<NodePtr> take_siblings() { return std::move(siblings_); }
+
  private:
+  void include_siblings_of(Node& node);
+
   std::vector<Node*>& nodes_;
+  std::vector<NodePtr> siblings_;
 };
 
 /// The pending nodes that the user holds and that read `node`, directly or through unheld ones.

@@ -64,11 +64,4 @@ inline const Operator& operator_of(Op op) { return operators()[static_cast<std::
 /// Throws ValueError.
 const Operator& find_operator(std::string_view name);
 
-/// Folds elements with an operator: add, multiply, maximum or minimum.
-struct Reduction {
-  Op fold = Op::add;
-  /// Gives the first position of the maximum or minimum in place of its value.
-  bool finds_position = false;
-};
-
 }  // namespace tilewright::expression

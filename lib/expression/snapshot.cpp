@@ -1,7 +1,6 @@
 #include "expression/snapshot.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "expression/elementwise.hpp"
 
@@ -10,107 +9,50 @@ namespace {
 
 /// Lists the nodes of a computation in the order of its vertices.
 struct Numbering : Walk {
-  Numbering(const Computation& computation, std::vector<Node*>& nodes)
-      : Walk(*computation.value.node, nodes) {
-    if (computation.target != nullptr) include(*computation.target->node);
+  Numbering(const Computation& computation, std::vector<Node*>& nodes) : Walk(nodes) {
+    for (const View& value : computation.values) extend(*value.node);
+    for (const View& target : computation.targets) include(*target.node);
   }
 };
 
-class KeyWriter {
- public:
-  explicit KeyWriter(GraphKey& key) : key_(key) {
-    key.words.clear();
-    key.hash = 0;
-  }
-
-  [[gnu::always_inline]] void add(int64_t word) {
-    key_.words.push_back(word);
-    key_.hash = std::rotl(key_.hash, 7) + word * 0x9e3779b97f4a7c15;
-  }
-
-  /// The operands of one node have the same shape, so only the first needs `with_shape`.
-  void add(const View& view, bool with_shape) {
-    const Layout& layout = view.layout;
-    add(int64_t{view.node->visit.number} << 8 | layout.shape.size());
-    if (with_shape) {
-      for (const int64_t extent : layout.shape) add(extent);
-    }
-    if (view.node->kind == Kind::scalar) return;
-    add(layout.offset);
-    for (const int64_t stride : layout.strides) add(stride);
-  }
-
-  void add(const Node& node) {
-    // What a settled node once was must not tell two equal graphs apart.
-    if (!node.is_pending()) return add(pack(node.kind, node.dtype));
-    // A node's shape is the start of its first operand's, so its rank is enough.
-    add(pack(node.kind, node.dtype, node.op, node.reduction.fold, node.reduction.finds_position,
-             node.precision ? 1 + static_cast<int>(*node.precision) : 0, node.shape.size()));
-    if (node.kind != Kind::elementwise) {
-      add(pack(node.axis, node.is_exclusive));
-      add(node.depth);
-      for (const int64_t stride : node.depth_strides) add(stride);
-    }
-    if (node.function) add(*node.function, node.arity);
-    for (size_t at = 0; at < node.arity; ++at) add(node.operand(at), at == 0);
-  }
-
- private:
-  void add(const UserFunction& function, size_t arity) {
-    add(-pack(arity, function.parameters.size(), function.captures.size()));
-    for (const std::string& name : function.parameters) add_text(name);
-    for (const auto& [name, is_vector] : function.captures) {
-      add_text(name);
-      add(is_vector);
-    }
-    add_text(function.body);
-  }
-
-  void add_text(const std::string& text) {
-    add(std::ssize(text));
-    for (size_t at = 0; at < text.size(); at += sizeof(int64_t)) {
-      int64_t word = 0;
-      text.copy(reinterpret_cast<char*>(&word), sizeof word, at);
-      add(word);
-    }
-  }
-
-  template <class... Fields>
-  static int64_t pack(Fields... fields) {
-    int64_t word = 1;
-    ((word = word << 8 | static_cast<std::uint8_t>(fields)), ...);
-    return word;
-  }
-
-  GraphKey& key_;
-};
-
-void write_key(const Computation& computation, Trace& trace) {
-  KeyWriter key(trace.key);
-  key.add(std::ssize(trace.nodes) << 32 | std::ssize(trace.kept));
+/// Fills in the key, and a slot for each node, of a trace whose nodes are in a walk.
+void describe(const Computation& computation, Trace& trace) {
+  GraphKey& key = trace.key;
+  key.clear();
+  key.add(std::ssize(trace.walked) << 32 | std::ssize(trace.kept));
   for (const int vertex : trace.kept) key.add(vertex);
-  for (const Node* node : trace.nodes) key.add(*node);
-  if (computation.target != nullptr) {
-    key.add(computation.value, true);
-    key.add(*computation.target, false);
+  for (const Node* node : trace.walked) key.add(*node);
+  for (size_t at = 0; at < computation.targets.size(); ++at) {
+    key.add(computation.values[at], nullptr);
+    key.add(computation.targets[at], &computation.values[at].shape());
   }
+
+  trace.slots.clear();
+  for (Node* node : trace.walked) {
+    const bool is_wanted = !node->is_pending() || node->visit.shared;
+    trace.slots.push_back({is_wanted ? node : nullptr, std::max<int64_t>(node->visit.origin, 0)});
+  }
+  // For the vertices that store to the targets.
+  trace.slots.resize(trace.slots.size() + computation.targets.size());
 }
 
 /// A node that stays alive after this graph has run may be needed again. Fusing it is still right
-/// the first time, unless that would repeat a reduction, scan or product. Work that is done a
-/// second time counts as costly too, so that no loop recomputes an ever longer chain.
+/// the first time, unless that would repeat a launch. Work that is done a second time counts as
+/// costly too, so that no loop recomputes an ever longer chain.
 void keep_shared(const Computation& computation, Trace& trace) {
   const auto note_sharing = [](const NodePtr& node, long own) {
     node->visit.shared = node.use_count() > node->visit.references + own;
   };
   // A value with no target is wanted for itself.
-  note_sharing(computation.value.node, computation.target != nullptr ? 1 : 0);
-  for (const Node* node : trace.nodes) {
+  for (const View& value : computation.values)
+    note_sharing(value.node, computation.targets.empty() ? 0 : 1);
+  for (const NodePtr& sibling : trace.held) note_sharing(sibling, 0);
+  for (const Node* node : trace.walked) {
     for (size_t at = 0; at < node->arity; ++at) note_sharing(node->operand(at).node, 0);
   }
-  for (Node* node : trace.nodes) {
+  for (Node* node : trace.walked) {
     if (!node->is_pending()) continue;
-    bool costly = node->is_core() || node->fused_before;
+    bool costly = node->is_costly() || node->fused_before;
     for (size_t at = 0; at < node->arity; ++at)
       costly = costly || node->operand(at).node->visit.costly;
     node->visit.costly = costly && !node->visit.shared;
@@ -119,67 +61,82 @@ void keep_shared(const Computation& computation, Trace& trace) {
   }
 }
 
-/// With `stores_value`, the value is pending, and gets a buffer of its own.
-Snapshot take_snapshot(const View& target, const View& value, bool stores_value) {
-  const Computation computation{value, &target};
-  Snapshot snapshot;
-  snapshot.graph = graph_of(computation, snapshot);
-  std::vector<Node*> walked;
-  const Numbering numbering(computation, walked);
-  snapshot.nodes = walked;
-  if (stores_value) {
-    snapshot.kept.push_back(value.node->visit.number);
-    snapshot.graph.vertices[snapshot.kept.back()].keep = true;
-  }
-  write_key(computation, snapshot);
-
-  const auto hold_leaf = [&](const View& view) {
-    if (!view.node->is_pending()) snapshot.leaves.push_back(view.node);
+/// The trace's nodes must be in a walk.
+Graph copy_graph(const Computation& computation, const Trace& trace) {
+  const auto edge = [&](const View& view) {
+    Edge result{view.node->visit.number, view.layout};
+    result.layout.offset -= trace.slots[result.vertex].origin;
+    return result;
   };
-  hold_leaf(target);
-  hold_leaf(value);
-  for (Node*& node : snapshot.nodes) {
-    for (size_t at = 0; at < node->arity; ++at) hold_leaf(node->operand(at));
-    if (node->is_pending()) node = nullptr;
+  Graph graph;
+  for (const Node* node : trace.walked) {
+    Vertex& vertex = graph.vertices.emplace_back(Vertex{*node});
+    for (size_t at = 0; at < node->arity; ++at) vertex.operands.push_back(edge(node->operand(at)));
   }
-  snapshot.nodes.push_back(nullptr);  // The store to the target.
+  for (const int vertex : trace.kept) graph.vertices[vertex].keep = true;
+  if (computation.targets.empty()) graph.vertices.back().keep = true;
+  for (size_t at = 0; at < computation.targets.size(); ++at) {
+    const View& target = computation.targets[at];
+    const Operation store{
+        .kind = Kind::elementwise, .dtype = target.dtype(), .arity = 1, .shape = target.shape()};
+    graph.stores.push_back({static_cast<int>(graph.vertices.size()), edge(target)});
+    graph.vertices.push_back({store, {edge(computation.values[at])}});
+  }
+  return graph;
+}
+
+/// The pending values in `apart` get buffers of their own.
+Snapshot take_snapshot(const Computation& computation, const std::vector<Node*>& apart) {
+  Snapshot snapshot;
+  std::vector<Node*> nodes;
+  const Numbering numbering(computation, nodes);
+  snapshot.walked = nodes;
+  for (const Node* node : apart) snapshot.kept.push_back(node->visit.number);
+  describe(computation, snapshot);
+  snapshot.graph = copy_graph(computation, snapshot);
+
+  const auto hold = [&](const View& view) {
+    if (!view.node->is_pending()) {
+      snapshot.held.push_back(view.node);
+    } else if (view.node->is_new_array && view.node->handles > 0) {
+      snapshot.new_arrays.emplace_back(view.node->visit.number, view.node);
+    }
+  };
+  std::ranges::for_each(computation.targets, hold);
+  std::ranges::for_each(computation.values, hold);
+  for (const Node* node : nodes) {
+    for (size_t at = 0; at < node->arity; ++at) hold(node->operand(at));
+  }
   return snapshot;
 }
 
 }  // namespace
 
 void take_trace(const Computation& computation, Trace& trace) {
-  const Numbering numbering(computation, trace.walked);
-  trace.nodes = trace.walked;
+  trace.held.clear();
+  Numbering numbering(computation, trace.walked);
+  trace.held = numbering.take_siblings();
   trace.kept.clear();
   keep_shared(computation, trace);
-  write_key(computation, trace);
-  for (Node*& node : trace.nodes) {
-    if (node->is_pending() && !node->visit.shared) node = nullptr;
-  }
-  trace.nodes.push_back(nullptr);  // The store to the target.
+  describe(computation, trace);
 }
 
 Graph graph_of(const Computation& computation, const Trace& trace) {
   std::vector<Node*> nodes;
   const Numbering numbering(computation, nodes);
-  const auto edge = [](const View& view) { return Edge{view.node->visit.number, view.layout}; };
-  Graph graph;
-  for (const Node* node : nodes) {
-    Vertex& vertex = graph.vertices.emplace_back(Vertex{*node});
-    for (size_t at = 0; at < node->arity; ++at) vertex.operands.push_back(edge(node->operand(at)));
-  }
-  for (const int vertex : trace.kept) graph.vertices[vertex].keep = true;
-  if (const View* target = computation.target) {
-    graph.target = edge(*target);
-    const Operation store{.kind = Kind::elementwise,
-                          .dtype = target->dtype(),
-                          .op = Op::cast,
-                          .arity = 1,
-                          .shape = target->shape()};
-    graph.vertices.push_back({store, {edge(computation.value)}});
-  }
-  return graph;
+  return copy_graph(computation, trace);
+}
+
+void Snapshot::follow_writes() {
+  std::erase_if(new_arrays, [&](const std::pair<int, NodePtr>& array) {
+    const auto& [vertex, node] = array;
+    if (!node->was_written) return false;
+    graph.vertices[vertex] = {{.dtype = node->dtype, .shape = node->shape}};
+    slots[vertex].node = node.get();
+    held.push_back(node);
+    key.add(-1 - vertex);
+    return true;
+  });
 }
 
 bool reads_alias_of(const View& target, const View& value) {
@@ -192,9 +149,20 @@ bool reads_alias_of(const View& target, const View& value) {
   });
 }
 
-Snapshot snapshot_of(const View& target, const View& value) {
-  if (!reads_alias_of(target, value)) return take_snapshot(target, value, false);
-  return take_snapshot(target, cast(value, value.dtype()), true);
+Snapshot snapshot_of(const Computation& computation) {
+  std::vector<View> values(computation.values.begin(), computation.values.end());
+  std::vector<Node*> apart;
+  const auto reads_an_alias = [&](const View& value) {
+    return std::ranges::any_of(computation.targets,
+                               [&](const View& target) { return reads_alias_of(target, value); });
+  };
+  if (std::ranges::any_of(values, reads_an_alias)) {
+    for (View& value : values) {
+      value = cast(value, value.dtype());
+      apart.push_back(value.node.get());
+    }
+  }
+  return take_snapshot({values, computation.targets}, apart);
 }
 
 }  // namespace tilewright::expression

@@ -1,41 +1,42 @@
 // A piece of the live graph, taken for planning and running.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "expression/graph.hpp"
+#include "expression/key.hpp"
 #include "expression/node.hpp"
 
 namespace tilewright::expression {
 
-/// Equal for two graphs if one plan serves both: they may differ in buffers and scalar values.
-struct GraphKey {
-  std::vector<int64_t> words;
-  size_t hash = 0;
-
-  friend bool operator==(const GraphKey&, const GraphKey&) = default;
-  struct Hash {
-    size_t operator()(const GraphKey& key) const { return key.hash; }
-  };
+/// What may differ, for one vertex, between two runs of one plan.
+struct Slot {
+  /// The node that holds its data or its scalar, or that should settle if the vertex gets stored;
+  /// else null.
+  Node* node = nullptr;
+  /// The element of that data from which the graph's offsets count.
+  int64_t origin = 0;
 };
 
 /// All that running a cached plan needs. Every call makes one, so it copies as little as it can.
 struct Trace {
   GraphKey key;
-  /// For each vertex: the node that holds its data or its scalar, or that should settle if the
-  /// vertex gets stored; else null.
-  std::vector<Node*> nodes;
+  /// By vertex.
+  std::vector<Slot> slots;
   /// The vertices that must be stored.
   std::vector<int> kept;
+  /// Keeps alive the nodes in `slots` that nothing else in the computation does.
+  std::vector<NodePtr> held;
   /// Scratch.
   std::vector<Node*> walked;
 };
 
-/// Computing `value`: into `target`, which is data of the same shape, or if that is null, all of
-/// the value's node into a new buffer.
+/// Computing `values`: each into its target, which is data of the same shape. With no targets,
+/// there is one value, and all of its node goes into a new buffer.
 struct Computation {
-  const View& value;
-  const View* target = nullptr;
+  std::span<const View> values;
+  std::span<const View> targets{};
 };
 
 /// Pending nodes that others still refer to keep their elements, where that is free or saves work.
@@ -48,14 +49,20 @@ Graph graph_of(const Computation& computation, const Trace& trace);
 /// Has its own copy of the graph, leaves every pending node as it is, and can be run again.
 struct Snapshot : Trace {
   Graph graph;
-  /// Keeps `nodes` alive.
-  std::vector<NodePtr> leaves;
+  /// The pending vertices whose nodes are new arrays (Node::is_new_array) that the user holds.
+  std::vector<std::pair<int, NodePtr>> new_arrays;
+
+  /// Reads from now on the elements of those of them that have been written to.
+  void follow_writes();
 };
 
 /// Whether computing `value` reads an alias of the target. The planner sees only the overlaps
 /// within one node, so such a value must be stored before the target is written.
 bool reads_alias_of(const View& target, const View& value);
 
-Snapshot snapshot_of(const View& target, const View& value);
+Snapshot snapshot_of(const Computation& computation);
+inline Snapshot snapshot_of(const View& target, const View& value) {
+  return snapshot_of({{&value, 1}, {&target, 1}});
+}
 
 }  // namespace tilewright::expression

@@ -1,6 +1,7 @@
 // A function that the user wrote in C.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct UserFunction {
   std::string body;
 
   friend bool operator==(const UserFunction&, const UserFunction&) = default;
+};
+
+/// Equal to another if the functions are, or if both are null.
+struct SharedFunction {
+  std::shared_ptr<const UserFunction> pointer;
+
+  friend bool operator==(const SharedFunction& a, const SharedFunction& b) {
+    return a.pointer == b.pointer || (a.pointer && b.pointer && *a.pointer == *b.pointer);
+  }
 };
 
 }  // namespace tilewright::expression

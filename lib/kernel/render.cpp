@@ -3,13 +3,10 @@
 #include <cstring>
 
 #include <fmt/core.h>
-#include <tilewright/error.hpp>
 
 #include "codegen/fused.hpp"
 #include "driver/driver_table.hpp"
-#include "expression/elementwise.hpp"
 #include "kernel/candidate.hpp"
-#include "support/embedded.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::kernels {
@@ -28,35 +25,15 @@ std::string with_loop_checks(std::string text) {
 
 }  // namespace
 
-Problem problem_of(const Template& tmpl, const planner::Step& step) {
-  const bool with_position = step.reduction && step.reduction->finds_position;
-  const auto bytes = static_cast<int64_t>(size_of(expression::working_dtype(step.value_dtype)));
-  Sizes sizes;
-  for (const auto& size : tmpl.sizes)
-    sizes.set(size.name, size.name == "M"   ? step.sizes.m
-                         : size.name == "N" ? step.sizes.n
-                         : size.name == "K" ? step.sizes.k
-                                            : step.sizes.batch);
-  Problem problem = tmpl.problem(sizes, step.dtype, step.precision.value_or(Precision::ieee));
-  problem.value_bytes = with_position ? 16 : bytes;
-  if (step.scan == planner::Scan::last) problem.traits["totals_only"] = 1;
-  if (step.scan != planner::Scan::none && step.sizes.m > 1) {
-    problem.traits["rows"] = step.sizes.m;
-    const auto& strides = step.accesses[step.target].strides;
-    problem.traits["is_across"] = step.sizes.n > 1 && std::abs(strides[planner::row].back()) <
-                                                          std::abs(strides[planner::column].back());
-  }
-  return problem;
-}
-
-Program render(const Template& tmpl, const planner::Step& step, const Candidate& candidate,
+Program render(const Template& tmpl, const Invocation& invocation, const Candidate& candidate,
                const DeviceInfo& device) {
   const Variant& variant = tmpl.variant(candidate.variant);
   const int64_t width =
       candidate.parameters.contains("vector_width") ? candidate.parameters.at("vector_width") : 1;
   const codegen::Fused fused =
-      codegen::generate(step, {width, variant.for_cpu, variant.factor_bytes, device.quirks,
-                               width > 1 && core::ptx_architecture(device) >= 90});
+      codegen::generate(invocation.ports, invocation.holes,
+                        {width, variant.for_cpu, variant.reads_memory, variant.copy_bytes,
+                         device.quirks, width > 1 && core::ptx_architecture(device) >= 90});
 
   std::string source =
       fmt::format("// {}, variant {}\n{}", tmpl.name, variant.name, fused.functors);
@@ -73,7 +50,7 @@ Program render(const Template& tmpl, const planner::Step& step, const Candidate&
     if (parameter.compiled)
       define(support::upper_case(parameter.name), candidate.parameters.at(parameter.name));
   }
-  const Problem problem = problem_of(tmpl, step);
+  const Problem& problem = invocation.problem;
   if (variant.macros) {
     for (const auto& [name, value] : variant.macros(problem)) define(name, value);
   }

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "kernel/invocation.hpp"
 #include "kernel/template.hpp"
-#include "planner/plan.hpp"
 
 namespace tilewright::kernels {
 
@@ -17,10 +17,8 @@ struct Program {
   std::string functors{};
 };
 
-Problem problem_of(const Template& tmpl, const planner::Step& step);
-
 /// The candidate must be valid.
-Program render(const Template& tmpl, const planner::Step& step, const Candidate& candidate,
+Program render(const Template& tmpl, const Invocation& invocation, const Candidate& candidate,
                const DeviceInfo& device);
 
 }  // namespace tilewright::kernels

@@ -108,7 +108,8 @@ struct Variant {
   /// Further macros for the kernel, which depend on the problem.
   std::function<Parameters(const Problem&)> macros{};
   /// See codegen::Style.
-  int64_t factor_bytes = 0;
+  bool reads_memory = false;
+  int64_t copy_bytes = 0;
   /// Changes whenever the text of its kernels does. The registry fills it in.
   std::string fingerprint{};
 };

@@ -1,8 +1,8 @@
 #include <tilewright/elementwise.hpp>
 #include <tilewright/linalg.hpp>
 
-#include "expression/product.hpp"
 #include "runtime/session.hpp"
+#include "templates/gemm/product.hpp"
 
 namespace tilewright {
 
@@ -11,19 +11,19 @@ using runtime::View;
 
 Array dot(Array a, Array b, std::optional<Precision> precision) {
   return runtime::transform(a, "dot", [&](Session& session, View left) {
-    return expression::dot(std::move(left), session.take(b), precision);
+    return kernels::dot(std::move(left), session.take(b), precision);
   });
 }
 
 Array matmul(Array a, Array b, std::optional<Precision> precision) {
   return runtime::transform(a, "matmul", [&](Session& session, View left) {
-    return expression::matmul(std::move(left), session.take(b), precision);
+    return kernels::matmul(std::move(left), session.take(b), precision);
   });
 }
 
 Array matmul_as(DType dtype, Array a, Array b, std::optional<Precision> precision) {
   return runtime::transform(a, "matmul", [&](Session& session, View left) {
-    return expression::matmul(std::move(left), session.take(b), precision, dtype);
+    return kernels::matmul(std::move(left), session.take(b), precision, dtype);
   });
 }
 

@@ -1,16 +1,20 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <tilewright/creation.hpp>
 #include <tilewright/error.hpp>
 #include <tilewright/manipulation.hpp>
 
 #include "core/views.hpp"
+#include "expression/joining.hpp"
 #include "runtime/session.hpp"
 
 namespace tilewright {
 
 using detail::Access;
+using expression::apply;
+using expression::Op;
+using runtime::Session;
+using runtime::View;
 using runtime::with_layout;
 
 namespace {
@@ -20,6 +24,30 @@ std::vector<Index> along(size_t axis, const Index& index) {
   std::vector<Index> indices(axis, Slice{});
   indices.push_back(index);
   return indices;
+}
+
+Array give_new(Session& session, View result) {
+  result.node->is_new_array = true;
+  return session.give(std::move(result));
+}
+
+/// A square matrix of zeros, but for the diagonal that lies `k` above the main one.
+View with_diagonal(View values, int64_t side, int64_t k) {
+  const Context context = values.node->context;
+  const DType dtype = values.dtype();
+  const View zero = expression::constant(context, 0, dtype);
+  if (k != 0) {
+    std::vector<View> padded{std::move(values), repeat_first(zero, {std::abs(k)})};
+    // So that the diagonal's element in each column is at that column's place.
+    if (k > 0) std::swap(padded[0], padded[1]);
+    values = expression::concatenate(std::move(padded), 0, dtype);
+  }
+  View rows = expression::positions(context, side);
+  rows.layout = core::index(rows.layout, {Slice{}, NewAxis{}});
+  View distance =
+      apply(context, Op::subtract, expression::positions(context, side), std::move(rows));
+  return apply(context, Op::where, apply(context, Op::equal, std::move(distance), Scalar(k)),
+               std::move(values), zero);
 }
 
 }  // namespace
@@ -42,6 +70,8 @@ Array transpose(Array x, const Axes& axes) {
   return with_layout(x, core::select_axes(Access::view(x).layout, order));
 }
 
+Array Array::T() const { return transpose(*this); }
+
 Array broadcast_to(Array x, const Shape& shape) {
   core::check_shape(shape, x.dtype());
   return with_layout(x, core::broadcast(Access::view(x).layout, shape, "broadcast_to"));
@@ -55,9 +85,10 @@ Array diag(Array x, std::int64_t k) {
   // Any larger shift is refused as too large a shape, and this one cannot overflow first.
   constexpr int64_t far = int64_t{1} << 40;
   const int64_t side = x.size() + std::abs(std::clamp(k, -far, far));
-  Array result = zeros({side, side}, x.dtype(), x.context());
-  diag(result, k).set(std::move(x));
-  return result;
+  Session session(x.context(), "diag");
+  core::check_shape({side, side}, x.dtype());
+  if (side == 0) return session.give(session.allocate({0, 0}, x.dtype()));
+  return give_new(session, with_diagonal(session.take(x), side, k));
 }
 
 Array concatenate(std::vector<Array> arrays, std::int64_t axis) {
@@ -82,14 +113,13 @@ Array concatenate(std::vector<Array> arrays, std::int64_t axis) {
   }
   shape[joined] = length;
 
-  Array result = empty(shape, dtype, first.context());
-  int64_t start = 0;
-  for (Array& part : arrays) {
-    const int64_t stop = start + part.shape()[joined];
-    result.view(along(joined, Slice{start, stop})).set(std::move(part));
-    start = stop;
-  }
-  return result;
+  Session session(first.context(), "concatenate");
+  core::check_shape(shape, dtype);
+  if (core::count(shape) == 0) return session.give(session.allocate(shape, dtype));
+  std::vector<View> parts;
+  parts.reserve(arrays.size());
+  for (Array& part : arrays) parts.push_back(session.take(part));
+  return give_new(session, expression::concatenate(std::move(parts), joined, dtype));
 }
 
 Array stack(std::vector<Array> arrays, std::int64_t axis) {

@@ -2,18 +2,18 @@
 #include <tilewright/execution.hpp>
 #include <tilewright/reductions.hpp>
 
-#include "expression/reduction.hpp"
-#include "expression/scan.hpp"
 #include "runtime/session.hpp"
+#include "templates/reduce/reduction.hpp"
+#include "templates/scan/folds.hpp"
 
 namespace tilewright {
 
 using expression::apply;
 using expression::converted;
 using expression::Op;
-using expression::ReducedAxes;
-using expression::Reduction;
 using expression::working_dtype;
+using kernels::ReducedAxes;
+using kernels::Reduction;
 using runtime::Session;
 using runtime::View;
 
@@ -101,7 +101,7 @@ Array cumsum(Array x, std::optional<std::int64_t> axis, std::optional<DType> wan
   return runtime::transform(x, "cumsum", [&](Session&, View view) {
     // As in NumPy, the terms take a dtype that is asked for before they are added.
     if (wanted) view = converted(std::move(view), dtype);
-    return converted(expression::scan(converted(std::move(view), working_dtype(dtype)), along, {}),
+    return converted(kernels::scan(converted(std::move(view), working_dtype(dtype)), along, {}),
                      dtype);
   });
 }

@@ -1,20 +1,15 @@
 #include "planner/compose.hpp"
 
 #include <algorithm>
+#include "planner/draft.hpp"
 
 namespace tilewright::planner {
 namespace {
 
 using core::Layout;
 
-Dims axis_range(size_t first, size_t last) {
-  Dims axes;
-  for (size_t axis = first; axis < last; ++axis) axes.push_back(axis);
-  return axes;
-}
-
 /// A view of a row-major array, told in that array's coordinates.
-struct Walk {
+struct Path {
   /// The coordinates of the view's first element.
   Dims start;
   /// For each axis of the view: the array's axis that it moves along, and by how much.
@@ -22,37 +17,37 @@ struct Walk {
   Dims steps;
 };
 
-std::optional<Walk> as_walk(const Layout& view, const Shape& shape) {
+std::optional<Path> as_path(const Layout& view, const Shape& shape) {
   const Strides strides = core::row_major(shape).strides;
-  Walk walk;
+  Path path;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    walk.start.push_back(view.offset / strides[axis] % shape[axis]);
+    path.start.push_back(view.offset / strides[axis] % shape[axis]);
   }
-  Dims lowest = walk.start;
-  Dims highest = walk.start;
+  Dims lowest = path.start;
+  Dims highest = path.start;
   for (size_t axis = 0; axis < view.shape.size(); ++axis) {
     const int64_t stride = view.shape[axis] > 1 ? view.strides[axis] : 0;
     size_t along = 0;
     while (stride != 0 && strides[along] > std::abs(stride)) ++along;
     const int64_t step = stride == 0 ? 0 : stride / strides[along];
-    walk.axes.push_back(along);
-    walk.steps.push_back(step);
+    path.axes.push_back(along);
+    path.steps.push_back(step);
     if (stride == 0) continue;
     (step < 0 ? lowest : highest)[along] += step * (view.shape[axis] - 1);
     // Leaving an axis would carry into the next.
     if (stride % strides[along] != 0 || lowest[along] < 0 || highest[along] >= shape[along])
       return std::nullopt;
   }
-  return walk;
+  return path;
 }
 
-Layout follow(const Walk& walk, const Shape& shape, const Layout& operand) {
-  Layout result{shape, walk.steps, operand.offset};
-  for (size_t axis = 0; axis < walk.start.size(); ++axis) {
-    result.offset += walk.start[axis] * operand.strides[axis];
+Layout follow(const Path& path, const Shape& shape, const Layout& operand) {
+  Layout result{shape, path.steps, operand.offset};
+  for (size_t axis = 0; axis < path.start.size(); ++axis) {
+    result.offset += path.start[axis] * operand.strides[axis];
   }
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    result.strides[axis] *= operand.strides[walk.axes[axis]];
+    result.strides[axis] *= operand.strides[path.axes[axis]];
   }
   return result;
 }
@@ -66,16 +61,16 @@ std::optional<std::vector<Layout>> compose(const Layout& view, const expression:
     layouts.push_back(core::select_axes(vertex.operands[at].layout, axis_range(0, rank)));
   }
   core::merge_axes(layouts);
-  const auto walk = as_walk(view, layouts.front().shape);
-  if (!walk) return std::nullopt;
-  for (Layout& layout : layouts) layout = follow(*walk, view.shape, layout);
-
-  const Layout& whole = vertex.operands[0].layout;
-  for (size_t axis = rank; axis < whole.shape.size(); ++axis) {
-    if (whole.shape[axis] == 1) continue;
-    if (layouts.front().shape.size() == max_rank) return std::nullopt;
-    layouts.front().shape.push_back(whole.shape[axis]);
-    layouts.front().strides.push_back(whole.strides[axis]);
+  const auto path = as_path(view, layouts.front().shape);
+  if (!path) return std::nullopt;
+  for (size_t at = 0; at < layouts.size(); ++at) {
+    Layout& layout = layouts[at] = follow(*path, view.shape, layouts[at]);
+    const Layout& whole = vertex.operands[at].layout;
+    if (layout.shape.size() + whole.shape.size() - rank > max_rank) return std::nullopt;
+    for (size_t axis = rank; axis < whole.shape.size(); ++axis) {
+      layout.shape.push_back(whole.shape[axis]);
+      layout.strides.push_back(whole.strides[axis]);
+    }
   }
   return layouts;
 }

@@ -9,8 +9,8 @@
 namespace tilewright::planner {
 
 /// The layouts in which a kernel that reads `vertex` through `view` can read its operands instead.
-/// They have the view's shape, followed by the axes to reduce if there are any. Nothing if strides
-/// cannot express that, as when a reshape merges axes that an operand keeps apart.
+/// They have the view's shape, followed by any axes that they have beyond the vertex's. Nothing if
+/// strides cannot express that, as when a reshape merges axes that an operand keeps apart.
 std::optional<std::vector<core::Layout>> compose(const core::Layout& view,
                                                  const expression::Vertex& vertex);
 

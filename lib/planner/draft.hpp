@@ -1,35 +1,53 @@
-// A step whose work is known, before its loops are arranged to fit a template.
+// A step whose formulas are known, for a family to lay its template's loops over.
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "planner/fusion.hpp"
-#include "planner/plan.hpp"
+#include "codegen/ports.hpp"
 
 namespace tilewright::planner {
 
-struct Draft {
-  /// Has its formulas, and each access's buffer and dtype.
-  Step step;
-  /// Elementwise, reduction, scan or product.
-  expression::Kind kind = expression::Kind::elementwise;
-  /// For each access, its layout over the loops: the result's axes, then any that are reduced.
-  std::vector<core::Layout> layouts;
-  size_t result_rank = 0;
-  /// The loop that a scan runs along; none if its axis has one element.
-  Dims scanned;
-  /// For each access, whether it is read only where the target is written, just before.
-  std::vector<bool> in_step_with_target;
+struct DraftPort : codegen::Port {
+  /// Each of its accesses has a layout of this shape.
+  Shape shape{};
 };
 
-/// Turns a region's vertices into formulas. The result is written to `target`.
-Draft make_draft(const expression::Graph& graph, const Region& region,
-                 const expression::Edge& target);
+/// Some axes of a port, slowest first. With none, the port takes the loop's index and ignores it.
+struct PortAxes {
+  DraftPort& port;
+  Dims axes{};
+};
 
-/// Whether the step would overwrite elements that it has yet to read.
-bool reads_what_it_writes(const Draft& draft);
+struct Draft {
+  /// One for each operand of the core, and for each of its results. Until the family renames them,
+  /// they are "input0", "input1", ..., and "output0", ....
+  std::vector<DraftPort> inputs;
+  std::vector<DraftPort> outputs;
+  std::vector<codegen::Access> accesses;
+  /// By access.
+  std::vector<core::Layout> layouts;
+  std::vector<codegen::Loop> loops;
+  /// That of a float32 operation that names none.
+  Precision precision = Precision::ieee;
 
-/// Chooses the template, and orders and merges the loops to suit it.
-Step arrange(Draft draft);
+  /// Adds an index of the template, which runs over these axes of these ports, and becomes their
+  /// next parameter. Axes are merged where every access allows it. Returns how far it counts.
+  /// Throws Error if the ports disagree on the extents.
+  int64_t add_loop(std::string name, std::initializer_list<PortAxes> ports);
+
+  /// For a core that takes any order: puts the result's axes in the order in which the target lies
+  /// in memory, and merges them, in every port.
+  void follow_target();
+
+  /// Throws Error if a port has an axis that no loop runs over.
+  codegen::Ports finish() &&;
+};
+
+/// `first`, `first + 1`, ..., up to `last`.
+Dims axis_range(size_t first, size_t last);
+
+/// The same axes, with those along which `guide` moves furthest, or not at all, first.
+Dims by_falling_stride(const core::Layout& guide, size_t first, size_t last);
 
 }  // namespace tilewright::planner

@@ -1,14 +1,18 @@
 #include "planner/fusion.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "core/views.hpp"
 #include "planner/compose.hpp"
+#include "planner/family.hpp"
 
 namespace tilewright::planner {
 namespace {
 
 using core::Layout;
+using expression::Edge;
 using expression::Graph;
 using expression::Kind;
 using expression::Vertex;
@@ -24,8 +28,7 @@ constexpr int64_t small_kernel = 1 << 16;
 /// One way in which a kernel wants a vertex's elements.
 struct Demand {
   size_t region;
-  bool is_input;
-  /// A product reads its operands from memory, and a user's function its captured vectors.
+  int feeds;
   bool needs_buffer;
   int gathered_by;
   Layout view;
@@ -46,28 +49,40 @@ Layout as_stored(const Vertex& vertex) {
   return core::select_axes(core::row_major(vertex.shape), moving_axes(vertex.shape));
 }
 
-/// For each vertex, whether it can be computed in the kernel of a reduction or product under it.
-std::vector<bool> find_epilogues(const Graph& graph) {
+/// How a kernel that reads the vertex through `view` reads its operands, if it can.
+std::optional<std::vector<Layout>> operands_through(const Layout& view, const Vertex& vertex) {
+  if (vertex.kind != Kind::core || matcher_of(vertex).takes_any_order())
+    return compose(view, vertex);
+  if (view != as_stored(vertex)) return std::nullopt;
+  std::vector<Layout> layouts;
+  for (const Edge& operand : vertex.operands) layouts.push_back(operand.layout);
+  return layouts;
+}
+
+/// For each vertex, how many others read it.
+std::vector<int> count_readers(const Graph& graph) {
   const size_t count = graph.vertices.size();
   std::vector<int> readers(count, 0);
   std::vector<size_t> last_reader(count, count);
   for (size_t index = 0; index < count; ++index) {
-    const Vertex& vertex = graph.vertices[index];
-    for (size_t at = 0; at < vertex.arity; ++at) {
-      const int operand = vertex.operands[at].vertex;
-      if (std::exchange(last_reader[operand], index) != index) ++readers[operand];
+    for (const Edge& operand : graph.vertices[index].operands) {
+      if (std::exchange(last_reader[operand.vertex], index) != index) ++readers[operand.vertex];
     }
   }
-  std::vector<bool> epilogues(count);
-  for (size_t index = 0; index < count; ++index) {
-    const Vertex& vertex = graph.vertices[index];
-    bool found = vertex.is_core();
-    for (size_t at = 0; at < vertex.arity; ++at) {
-      const auto& [operand, layout] = vertex.operands[at];
-      found = found || (epilogues[operand] && readers[operand] == 1 &&
-                        !graph.vertices[operand].keep && !core::is_broadcast(layout));
-    }
-    epilogues[index] = found;
+  return readers;
+}
+
+/// For each vertex, whether it can be computed in the kernel of a core under it.
+std::vector<bool> find_epilogues(const Graph& graph, const std::vector<int>& readers) {
+  std::vector<bool> epilogues;
+  for (const Vertex& vertex : graph.vertices) {
+    epilogues.push_back(vertex.kind == Kind::core ||
+                        (vertex.kind != Kind::concatenation &&
+                         std::ranges::any_of(vertex.operands, [&](const Edge& operand) {
+                           return epilogues[operand.vertex] && readers[operand.vertex] == 1 &&
+                                  !graph.vertices[operand.vertex].keep &&
+                                  !core::is_broadcast(operand.layout);
+                         })));
   }
   return epilogues;
 }
@@ -78,39 +93,145 @@ class Fuser {
   Fuser(const Graph& graph, int64_t max_argument_bytes)
       : graph_(graph),
         budget_(std::min(max_argument_bytes - reserved_bytes, max_operand_bytes)),
-        is_epilogue_(find_epilogues(graph)),
-        demands_(graph.vertices.size()) {}
+        readers_(count_readers(graph)),
+        is_epilogue_(find_epilogues(graph, readers_)),
+        demands_(graph.vertices.size()) {
+    for (const auto& [vertex, target] : graph.stores) destinations_[vertex] = target;
+  }
 
-  std::vector<Region> run() && {
+  std::vector<Cluster> run() && {
     for (int index = static_cast<int>(graph_.vertices.size()) - 1; index >= 0; --index) {
-      if (graph_.vertices[index].is_pending() && !join_reader(index)) start_region(index);
+      const Vertex& vertex = graph_.vertices[index];
+      if (vertex.siblings) {
+        index = place_siblings(index);
+      } else if (!is_wanted(index) || passes_destination_on(index)) {
+        continue;
+      } else if (vertex.kind == Kind::concatenation) {
+        place_pieces(index);
+      } else if (!join_reader(index)) {
+        start_region(index);
+      }
     }
-    std::reverse(regions_.begin(), regions_.end());
-    return std::move(regions_);
+    std::map<int, Cluster> by_turn;
+    for (const size_t region : order_of_regions()) {
+      by_turn[states_[region].turn].push_back(std::move(regions_[region]));
+    }
+    std::vector<Cluster> clusters;
+    clusters.reserve(by_turn.size());
+    for (auto& [turn, cluster] : by_turn) clusters.push_back(std::move(cluster));
+    return clusters;
   }
 
  private:
-  struct Load {
+  struct RegionState {
+    /// Its kernel runs after those that store the vertices before this one.
+    int turn;
+    /// The region that holds the work before its core, and counts the kernel's arguments.
+    size_t leader;
     int64_t argument_bytes = 0;
     bool has_core = false;
   };
+
+  /// Leaders last.
+  std::vector<size_t> order_of_regions() const {
+    std::vector<size_t> order;
+    for (const bool leads : {false, true}) {
+      for (size_t region = 0; region < states_.size(); ++region) {
+        if ((states_[region].leader == region) == leads) order.push_back(region);
+      }
+    }
+    return order;
+  }
+
+  bool is_wanted(int index) const {
+    const Vertex& vertex = graph_.vertices[index];
+    return vertex.is_pending() &&
+           (vertex.keep || !demands_[index].empty() || destinations_.contains(index));
+  }
+
+  /// A vertex that would only copy a concatenation lets the pieces go straight to its destination.
+  bool passes_destination_on(int index) {
+    const Vertex& vertex = graph_.vertices[index];
+    if (vertex.kind != Kind::elementwise || !destinations_.contains(index)) return false;
+    const auto& [operand, view] = vertex.operands[0];
+    const Vertex& source = graph_.vertices[operand];
+    if (source.kind != Kind::concatenation || source.keep || readers_[operand] != 1 ||
+        source.dtype != vertex.dtype || view != core::row_major(source.shape))
+      return false;
+    destinations_[operand] = destinations_.at(index);
+    return true;
+  }
+
+  void place_pieces(int index) {
+    const Vertex& vertex = graph_.vertices[index];
+    const auto found = destinations_.find(index);
+    Edge rest =
+        found != destinations_.end() ? found->second : Edge{index, core::row_major(vertex.shape)};
+    for (const auto& [piece, view] : vertex.operands) {
+      rest.layout.shape = view.shape;
+      // A piece's own shape only splits an axis, which strides can always express.
+      destinations_[piece] = {rest.vertex,
+                              core::reshape(rest.layout, graph_.vertices[piece].shape).value()};
+      rest.layout.offset += view.shape[vertex.axis] * rest.layout.strides[vertex.axis];
+    }
+  }
+
+  /// Puts the siblings that end at `last` in one kernel, and returns the first of them. The kernel
+  /// runs in their turn, so it takes in only such readers as need nothing that comes later.
+  int place_siblings(int last) {
+    int first = last;
+    while (first > 0 && graph_.vertices[first - 1].siblings == graph_.vertices[last].siblings)
+      --first;
+    std::optional<size_t> leader;
+    for (int index = last; index >= first; --index) {
+      if (!is_wanted(index)) continue;
+      const int64_t taken = leader ? states_[*leader].argument_bytes : 0;
+      const bool joins = demands_[index].size() == 1 &&
+                         can_run_by(demands_[index][0].region, first, index) &&
+                         join_reader(index, leader.has_value(), taken);
+      if (!joins) start_region(index, leader.has_value());
+      const size_t region = joins ? demands_[index][0].region : regions_.size() - 1;
+      if (leader) states_[*leader].argument_bytes += states_[region].argument_bytes + output_bytes;
+      leader = leader.value_or(region);
+      states_[region].turn = first;
+      states_[region].leader = *leader;
+    }
+    return first;
+  }
+
+  bool can_run_by(size_t region, int turn, int joining) const {
+    const std::vector<Member>& members = regions_[region].members;
+    return std::ranges::all_of(members, [&](const Member& member) {
+      return std::ranges::all_of(graph_.vertices[member.vertex].operands, [&](const Edge& edge) {
+        return edge.vertex < turn || edge.vertex == joining ||
+               !graph_.vertices[edge.vertex].is_pending() ||
+               std::ranges::count(members, edge.vertex, &Member::vertex) > 0;
+      });
+    });
+  }
 
   int64_t argument_bytes(int index, const Layout& view) const {
     if (graph_.vertices[index].kind == Kind::scalar) return 8;
     return 8 * (2 + static_cast<int64_t>(view.shape.size()));
   }
 
+  /// The further options of a choice share the first one's strides.
+  int64_t argument_bytes(const Vertex& reader, size_t at, const Layout& view) const {
+    const int operand = reader.operands[at].vertex;
+    if (reader.kind != Kind::choice || at < 2) return argument_bytes(operand, view);
+    return operand == reader.operands[at - 1].vertex ? 8 : 16;
+  }
+
   bool should_fuse(int index, const Demand& demand) const {
     const Vertex& vertex = graph_.vertices[index];
     if (vertex.keep || demand.needs_buffer) return false;
+    if (vertex.kind == Kind::choice && demand.gathered_by >= 0) return false;
     const bool repeats = core::is_broadcast(demand.view);
-    const bool is_in_step = !demand.is_input && !repeats && demand.gathered_by < 0;
-    if (vertex.is_core()) {
-      // In another arrangement, the loops would lose sight of a scan's axis.
-      const bool whole = vertex.kind == Kind::scan
-                             ? demand.view == as_stored(vertex)
-                             : core::count(demand.view.shape) == core::count(vertex.shape);
-      return is_in_step && whole && !loads_[demand.region].has_core;
+    const bool is_in_step =
+        demand.feeds == Member::after_core && !repeats && demand.gathered_by < 0;
+    if (vertex.kind == Kind::core) {
+      return is_in_step && core::count(demand.view.shape) == core::count(vertex.shape) &&
+             !states_[demand.region].has_core;
     }
     // Left to itself it joins the kernel under it, at no further launch.
     if (is_epilogue_[index] && !is_in_step) return false;
@@ -119,45 +240,55 @@ class Fuser {
     return !(repeats && slow && core::count(demand.view.shape) >= small_kernel);
   }
 
-  bool join_reader(int index) {
+  /// A sibling that `follows` another leaves the operands to that, whose kernel has `taken` bytes.
+  bool join_reader(int index, bool follows = false, int64_t taken = 0) {
     if (demands_[index].size() != 1 || !should_fuse(index, demands_[index].front())) return false;
     const Demand demand = demands_[index].front();
     const Vertex& vertex = graph_.vertices[index];
-    auto operands = compose(demand.view, vertex);
+    auto operands = operands_through(demand.view, vertex);
     if (!operands || regions_[demand.region].members.size() >= max_members) return false;
+    if (follows) operands->clear();
 
-    Load& load = loads_[demand.region];
-    const int64_t others = load.argument_bytes - argument_bytes(index, demand.view);
+    int64_t& bytes = states_[states_[demand.region].leader].argument_bytes;
+    const int64_t others = bytes - argument_bytes(index, demand.view);
     int64_t added = 0;
-    for (size_t at = 0; at < vertex.arity; ++at)
-      added += argument_bytes(vertex.operands[at].vertex, (*operands)[at]);
-    if (others + added > budget_) return false;
-    load.argument_bytes = others;
-    add_member(demand.region, {index, demand.is_input, demand.gathered_by, std::move(*operands)});
+    for (size_t at = 0; at < operands->size(); ++at)
+      added += argument_bytes(vertex, at, (*operands)[at]);
+    if (taken + others + added > budget_) return false;
+    bytes = others;
+    add_member(demand.region, {index, demand.feeds, demand.gathered_by, std::move(*operands)});
     return true;
   }
 
-  void start_region(int index) {
+  void start_region(int index, bool follows = false) {
     const Vertex& vertex = graph_.vertices[index];
-    regions_.push_back({moving_axes(vertex.shape), {}});
-    loads_.emplace_back();
-    add_member(regions_.size() - 1, {index, false, -1, compose(as_stored(vertex), vertex).value()});
+    const auto found = destinations_.find(index);
+    states_.push_back({index, regions_.size()});
+    regions_.push_back(
+        {moving_axes(vertex.shape),
+         {},
+         found == destinations_.end() ? std::nullopt : std::optional(found->second)});
+    add_member(
+        regions_.size() - 1,
+        {index, Member::after_core, -1,
+         follows ? std::vector<Layout>() : operands_through(as_stored(vertex), vertex).value()});
   }
 
   void add_member(size_t region, Member member) {
     const Vertex& vertex = graph_.vertices[member.vertex];
-    loads_[region].has_core = loads_[region].has_core || vertex.is_core();
-    for (size_t at = 0; at < vertex.arity; ++at) {
-      const int operand = vertex.operands[at].vertex;
+    const bool is_core = vertex.kind == Kind::core;
+    states_[region].has_core = states_[region].has_core || is_core;
+    for (size_t at = 0; at < member.operands.size(); ++at) {
       const bool is_gathered = vertex.kind == Kind::gather && at == 1;
       Layout& view = member.operands[at];
-      if (is_gathered) view = {{vertex.depth}, {vertex.depth_strides[1]}, view.offset};
-      const Demand demand{region, member.is_input || vertex.is_core(),
-                          vertex.kind == Kind::product || vertex.is_pointer(at),
+      if (is_gathered) view = {{vertex.indexed.length}, {vertex.indexed.stride}, view.offset};
+      const Demand demand{region, is_core ? static_cast<int>(at) : member.feeds,
+                          vertex.use_of(at) != Use::loaded,
                           is_gathered ? member.vertex : member.gathered_by, view};
-      std::vector<Demand>& known = demands_[operand];
-      if (!known.empty() && known.back() == demand) continue;
-      loads_[region].argument_bytes += argument_bytes(operand, demand.view);
+      std::vector<Demand>& known = demands_[vertex.operands[at].vertex];
+      const bool is_known = !known.empty() && known.back() == demand;
+      if (is_known && vertex.kind != Kind::choice) continue;
+      states_[states_[region].leader].argument_bytes += argument_bytes(vertex, at, view);
       // Two different demands settle it, so no more are kept.
       if (known.size() == 2) known.pop_back();
       known.push_back(demand);
@@ -165,17 +296,22 @@ class Fuser {
     regions_[region].members.push_back(std::move(member));
   }
 
+  /// Those of a further output's target.
+  static constexpr int64_t output_bytes = 8 * (2 + max_rank);
+
   const Graph& graph_;
   int64_t budget_;
+  std::vector<int> readers_;
   std::vector<bool> is_epilogue_;
   std::vector<std::vector<Demand>> demands_;
+  std::map<int, Edge> destinations_;
   std::vector<Region> regions_;
-  std::vector<Load> loads_;
+  std::vector<RegionState> states_;
 };
 
 }  // namespace
 
-std::vector<Region> fuse(const Graph& graph, int64_t max_argument_bytes) {
+std::vector<Cluster> fuse(const Graph& graph, int64_t max_argument_bytes) {
   return Fuser(graph, max_argument_bytes).run();
 }
 

@@ -1,6 +1,7 @@
 // Deciding which vertices share a kernel.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "expression/graph.hpp"
@@ -9,26 +10,36 @@ namespace tilewright::planner {
 
 /// A vertex that is computed inside a kernel.
 struct Member {
+  static constexpr int after_core = -1;
+
   int vertex;
-  /// Whether it feeds the kernel's reduction or scan, rather than works on the result.
-  bool is_input;
+  /// The operand of the kernel's core that it feeds, unless it works on the result.
+  int feeds;
   /// The gather whose values it is part of, or -1.
   int gathered_by;
-  /// The layouts of its operands over the kernel's loops, or over that gather's vector. A gather's
-  /// own values are laid over its vector.
+  /// The layouts of its operands over its port's axes, or over that gather's vector. A gather's own
+  /// values are laid over its vector.
   std::vector<core::Layout> operands;
 };
 
-/// The vertices of one kernel: elementwise work around at most one reduction, scan or product.
+/// The vertices that make one stored array: elementwise work around at most one core.
 struct Region {
-  /// The loops over the result: its shape without unit axes.
+  /// The axes of that array which are not unit axes.
   Dims result_axes;
   /// Readers before their operands; the first is stored.
   std::vector<Member> members;
+  /// Where it is stored, if not in a buffer of its own.
+  std::optional<expression::Edge> destination;
+
+  int root() const { return members.front().vertex; }
 };
 
-/// Regions in the order in which they can run. A vertex is in exactly one: whatever is needed in
-/// two kernels, or in two arrangements, is stored.
-std::vector<Region> fuse(const expression::Graph& graph, int64_t max_argument_bytes);
+/// The regions of one kernel. There are several only if its core has several results that are
+/// wanted, and the work before the core is then in the last.
+using Cluster = std::vector<Region>;
+
+/// Clusters in the order in which they can run. A vertex is in at most one: whatever is needed in
+/// two ports, or in two arrangements, is stored.
+std::vector<Cluster> fuse(const expression::Graph& graph, int64_t max_argument_bytes);
 
 }  // namespace tilewright::planner

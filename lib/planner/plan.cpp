@@ -2,36 +2,18 @@
 
 #include <algorithm>
 
-#include "planner/draft.hpp"
-#include "planner/fusion.hpp"
+#include "planner/formulas.hpp"
+#include "planner/hazards.hpp"
 
 namespace tilewright::planner {
 namespace {
 
 using expression::Graph;
 
-Step store_in_own_buffer(const Graph& graph, const Region& region) {
-  const int vertex = region.members.front().vertex;
-  const Shape& shape = graph.vertices[vertex].shape;
-  Step step = arrange(make_draft(graph, region, {vertex, core::row_major(shape)}));
-  step.allocates = core::count(shape);
-  return step;
-}
-
-/// Copies the graph's result from its own buffer to the target.
-Step copy_to_target(const Graph& graph, const Region& last) {
-  const int result = last.members.front().vertex;
-  const core::Layout stored =
-      core::select_axes(core::row_major(graph.vertices[result].shape), last.result_axes);
-  const DType dtype = graph.vertices[result].dtype;
-  Draft draft;
-  draft.layouts = {stored, core::select_axes(graph.target->layout, last.result_axes)};
-  draft.step.accesses = {{result, dtype}, {graph.target->vertex, dtype}};
-  draft.step.input = {{.kind = Instruction::load, .dtype = dtype}};
-  draft.step.output = {{.kind = Instruction::result, .dtype = dtype}};
-  draft.step.value_dtype = draft.step.result_dtype = dtype;
-  draft.step.target = 1;
-  return arrange(std::move(draft));
+Step make_step(Draft draft, const Matcher& matcher, Precision precision) {
+  draft.precision = precision;
+  Match match = matcher.match(draft);
+  return {{std::move(match), std::move(draft).finish()}};
 }
 
 /// Makes the scatter at the end of a graph read nothing but temporaries.
@@ -42,43 +24,73 @@ Graph with_scatter_apart(Graph graph) {
   return graph;
 }
 
-void release_after_last_use(Plan& plan, const Graph& graph) {
-  std::vector<bool> seen(graph.vertices.size());
+/// The buffers of pending vertices that a step writes, or that it touches at all.
+std::vector<int> temporaries_of(const Step& step, const Graph& graph, bool written_only) {
+  std::vector<int> buffers;
+  for (const codegen::Access& access : step.ports.accesses) {
+    for (const auto& [buffer, offset] : access.starts) {
+      if (buffer != codegen::Start::positions && graph.vertices[buffer].is_pending() &&
+          (!written_only || step.ports.writes(buffer)))
+        buffers.push_back(buffer);
+    }
+  }
+  return buffers;
+}
+
+void note_lifetimes(Plan& plan, const Graph& graph) {
+  enum Mark { allocated = 1, completed = 2, released = 4 };
+  std::vector<int> marks(graph.vertices.size());
+  const auto is_first = [&](int buffer, Mark mark) {
+    return (std::exchange(marks[buffer], marks[buffer] | mark) & mark) == 0;
+  };
+  for (Step& step : plan) {
+    for (const int buffer : temporaries_of(step, graph, true)) {
+      const expression::Vertex& vertex = graph.vertices[buffer];
+      const auto bytes = static_cast<int64_t>(core::count(vertex.shape) * size_of(vertex.dtype));
+      if (is_first(buffer, allocated)) step.allocates.push_back({buffer, bytes});
+    }
+  }
   for (auto step = plan.rbegin(); step != plan.rend(); ++step) {
-    for (const Access& access : step->accesses) {
-      if (access.buffer == Access::positions || seen[access.buffer]) continue;
-      seen[access.buffer] = true;
-      if (graph.vertices[access.buffer].is_pending()) step->releases.push_back(access.buffer);
+    for (const int buffer : temporaries_of(*step, graph, true)) {
+      if (is_first(buffer, completed)) step->completes.push_back(buffer);
+    }
+    for (const int buffer : temporaries_of(*step, graph, false)) {
+      if (is_first(buffer, released)) step->releases.push_back(buffer);
     }
   }
 }
 
 }  // namespace
 
-bool Step::uses(DType wanted) const {
-  const auto matches = [&](const Instruction& each) { return each.dtype == wanted; };
-  return std::any_of(input.begin(), input.end(), matches) ||
-         std::any_of(uniforms.begin(), uniforms.end(), matches) ||
-         std::any_of(output.begin(), output.end(), matches);
-}
-
-Plan make_plan(const Graph& graph, int64_t max_argument_bytes) {
-  const std::vector<Region> regions = fuse(graph, max_argument_bytes);
+// From the last kernel back to the first, so that each knows what is read after it. A result that
+// would overwrite any of that goes to a buffer of its own, and is copied at the very end.
+Plan make_plan(const Graph& graph, const PlanOptions& options) {
+  std::vector<Cluster> clusters = fuse(graph, options.max_argument_bytes);
   Plan plan;
-  for (const Region& region : regions) {
-    if (&region != &regions.back() || !graph.target) {
-      plan.push_back(store_in_own_buffer(graph, region));
-    } else if (Draft direct = make_draft(graph, region, *graph.target);
-               !reads_what_it_writes(direct)) {
-      plan.push_back(arrange(std::move(direct)));
-    } else if (direct.step.accesses[direct.step.target].is_indirect) {
-      return make_plan(with_scatter_apart(graph), max_argument_bytes);
-    } else {
-      plan.push_back(store_in_own_buffer(graph, region));
-      plan.push_back(copy_to_target(graph, region));
+  Plan copies;
+  Reads later;
+  for (auto cluster = clusters.rbegin(); cluster != clusters.rend(); ++cluster) {
+    const expression::Vertex* const core = find_core(graph, *cluster);
+    const Matcher& matcher = core != nullptr ? matcher_of(*core) : options.elementwise;
+    Draft draft = make_draft(graph, *cluster);
+    const size_t copies_before = copies.size();
+    for (Region& region : *cluster) {
+      if (!region.destination || graph.vertices[region.destination->vertex].is_pending()) continue;
+      const DraftPort& output = draft.outputs[output_of(graph, region)];
+      if (!later.are_spoiled_by(draft, output, matcher.works_in_place())) continue;
+      if (draft.accesses[output.target()].is_indirect)
+        return make_plan(with_scatter_apart(graph), options);
+      copies.push_back(make_step(make_copy(graph, region, *region.destination), options.elementwise,
+                                 options.precision));
+      region.destination.reset();
     }
+    if (copies.size() > copies_before) draft = make_draft(graph, *cluster);
+    if (!graph.stores.empty()) later.add(draft);
+    plan.push_back(make_step(std::move(draft), matcher, options.precision));
   }
-  release_after_last_use(plan, graph);
+  std::reverse(plan.begin(), plan.end());
+  std::move(copies.rbegin(), copies.rend(), std::back_inserter(plan));
+  note_lifetimes(plan, graph);
   return plan;
 }
 

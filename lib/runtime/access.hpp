@@ -1,7 +1,6 @@
 // The way in to the private parts of the public classes.
 #pragma once
 
-#include <tilewright/algorithms.hpp>
 #include <tilewright/array.hpp>
 #include <tilewright/execution.hpp>
 
@@ -21,11 +20,11 @@ class Handle {
 };
 
 struct Access {
-  static ContextState& state(const Context& context) { return *context.state_; }
-  static QueueState& state(const Queue& queue) { return *queue.state_; }
-  static const StatementState& state(const Statement& statement) { return *statement.state_; }
-  static const FunctorState& state(const Functor& functor) { return *functor.state_; }
-  static const VectorState& state(const Vector& vector) { return *vector.state_; }
+  /// What stands behind a context, a queue, a statement, a functor or a vector.
+  template <class Public>
+  static auto& state(const Public& handle) {
+    return *handle.state_;
+  }
   static std::variant<Array, Scalar>& value(Operand& operand) { return operand.value_; }
 
   /// Throws ValueError for a handle to nothing.
@@ -39,17 +38,13 @@ struct Access {
     array.handle_ = std::make_shared<const Handle>(std::move(view));
     return array;
   }
-  static Context make_context(std::shared_ptr<ContextState> state) {
-    return Context(std::move(state));
+  /// The handle for such a state.
+  template <class Public, class State>
+  static Public make(std::shared_ptr<State> state) {
+    return Public(std::move(state));
   }
   static Queue make_queue(Context context, QueueState& state) {
     return {std::move(context), &state};
-  }
-  static Vector make_vector(std::shared_ptr<const VectorState> state) {
-    return Vector(std::move(state));
-  }
-  static Statement make_statement(std::shared_ptr<const StatementState> state) {
-    return Statement(std::move(state));
   }
 
  private:

@@ -1,6 +1,5 @@
 #include <tilewright/array.hpp>
 #include <tilewright/error.hpp>
-#include <tilewright/manipulation.hpp>
 
 #include "core/views.hpp"
 #include "runtime/session.hpp"
@@ -26,8 +25,6 @@ bool Array::is_pending() const {
   const Session session(context(), "is_pending");
   return session.look(*this).node->is_pending();
 }
-
-Array Array::T() const { return transpose(*this); }
 
 Array Array::view(const std::vector<Index>& indices) const {
   return runtime::with_layout(*this, core::index(Access::view(*this).layout, indices));

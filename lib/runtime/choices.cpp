@@ -8,6 +8,7 @@
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
 #include "support/text.hpp"
+#include "templates/builtin.hpp"
 
 namespace tilewright::runtime {
 namespace {
@@ -17,11 +18,9 @@ using planner::Step;
 using profile::Choice;
 using Choices = std::shared_ptr<const std::vector<Choice>>;
 
-/// Ranking takes most of the time of planning, and a walk through an array plans at each offset.
+/// Ranking takes most of the time of planning, and many plans share a problem.
 Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
-  std::string key = fmt::format(
-      "{} {} {} {} {} {}", tmpl.name, to_string(problem.sizes), name_of(problem.dtype),
-      problem.value_bytes, name_of(problem.precision), to_string(Candidate{"", problem.traits}));
+  detail::ChoiceKey key{&tmpl, problem};
   if (const Choices* known = site.context.choices.find(key)) return *known;
   return site.context.choices.insert(
       std::move(key),
@@ -30,10 +29,10 @@ Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem&
 
 Choices choices_for(Site site, const Step& step) {
   const core::DeviceInfo& device = site.context.info;
-  if (step.uses(float64)) check_dtype(device, float64);
+  if (step.ports.uses(float64)) check_dtype(device, float64);
   const kernels::Template& tmpl = site.context.templates().at(step.template_name);
-  const kernels::Problem problem = kernels::problem_of(tmpl, step);
-  const auto found = site.queue.overrides.find({step.template_name, step.dtype});
+  const kernels::Problem& problem = step.problem;
+  const auto found = site.queue.overrides.find({step.template_name, problem.dtype});
   if (found == site.queue.overrides.end()) return ranked(site, tmpl, problem);
   if (const auto fault = kernels::find_fault(tmpl, found->second, device, problem)) {
     throw ValueError(
@@ -63,22 +62,17 @@ void note_failure(Site site, const std::string& fingerprint) {
   if (site.context.failed.find(fingerprint) == nullptr) site.context.failed.insert(fingerprint, {});
 }
 
-Parameters named_sizes(Site site, const Step& step) {
-  Parameters sizes;
-  for (const auto& [name, value] :
-       kernels::problem_of(site.context.templates().at(step.template_name), step).sizes)
-    sizes[name] = value;
-  return sizes;
+Parameters by_name(const core::Sizes& sizes) {
+  Parameters named;
+  for (const auto& [name, value] : sizes) named[name] = value;
+  return named;
 }
 
 }  // namespace
 
 planner::Plan plan_for(Site site, const expression::Graph& graph) {
-  planner::Plan plan = planner::make_plan(graph, site.context.info.max_argument_bytes);
-  for (Step& step : plan) {
-    if (!step.factors.empty() && !step.precision) step.precision = site.queue.precision;
-  }
-  return plan;
+  return planner::make_plan(graph, {kernels::elementwise_matcher(),
+                                    site.context.info.max_argument_bytes, site.queue.precision});
 }
 
 Attempt first_viable(Site site, const Step& step, size_t first) {
@@ -106,7 +100,7 @@ std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph) 
   std::vector<StepInfo> infos;
   for (const Step& step : plan_for(site, graph)) {
     auto [number, is_last, choice, program] = first_viable(site, step, 0);
-    infos.push_back({step.template_name, step.dtype, named_sizes(site, step),
+    infos.push_back({step.template_name, step.problem.dtype, by_name(step.problem.sizes),
                      std::move(choice.candidate), std::move(choice.origin),
                      std::move(program.source), static_cast<int>(program.schedule.launches.size()),
                      program.schedule.workspace_bytes});

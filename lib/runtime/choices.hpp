@@ -13,7 +13,7 @@
 
 namespace tilewright::runtime {
 
-/// The steps of a graph. A product that names no precision takes the queue's.
+/// The steps of a graph. An operation that names no precision takes the queue's.
 planner::Plan plan_for(Site site, const expression::Graph& graph);
 
 /// One of a step's choices, rendered.

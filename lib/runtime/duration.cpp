@@ -9,27 +9,34 @@ constexpr double nvidia_unit_speed = 256e9;
 constexpr double matrix_units_gain = 16;
 constexpr double operations_per_byte = 4;
 
-bool may_use_matrix_units(const planner::Step& step, const core::DeviceInfo& device) {
-  const bool is_reduced = step.precision.value_or(Precision::ieee) != Precision::ieee;
-  return device.has_ptx && (size_of(step.dtype) == 2 || is_reduced);
+bool may_use_matrix_units(const kernels::Problem& problem, const core::DeviceInfo& device) {
+  return device.has_ptx && (size_of(problem.dtype) == 2 || problem.precision != Precision::ieee);
+}
+
+double operations_in(const codegen::Ports& ports, const codegen::Port& port) {
+  auto each = static_cast<double>(port.formula.size());
+  for (const int access : port.accesses)
+    each += operations_per_byte * static_cast<double>(size_of(ports.accesses[access].dtype));
+  for (const size_t loop : port.loops) {
+    if (port.accesses.empty() || !ports.accesses[port.accesses[0]].strides[loop].empty())
+      each *= static_cast<double>(core::count(ports.loops[loop].extents));
+  }
+  return each;
 }
 
 }  // namespace
 
-double expected_seconds(const planner::Step& step, const core::DeviceInfo& device) {
-  const auto m = static_cast<double>(step.sizes.m);
-  const auto n = static_cast<double>(step.sizes.n);
-  const auto k = static_cast<double>(step.sizes.k);
-  double operations = m * n * static_cast<double>(step.input.size() + step.output.size());
-  double bytes = 0;
-  if (step.factors.empty()) {
-    for (const planner::Access& access : step.accesses) bytes += m * n * size_of(access.dtype);
-  } else {
-    operations += m * n * k / (may_use_matrix_units(step, device) ? matrix_units_gain : 1);
-    bytes = (m * k + k * n + m * n) * size_of(step.dtype);
+double expected_seconds(const kernels::Template& tmpl, const kernels::Invocation& invocation,
+                        const core::DeviceInfo& device) {
+  const codegen::Ports& ports = invocation.ports;
+  double operations = 0;
+  for (const codegen::Port& port : ports.inputs) operations += operations_in(ports, port);
+  for (const codegen::Port& port : ports.outputs) operations += operations_in(ports, port);
+  if (tmpl.multiply_adds) {
+    operations += tmpl.multiply_adds(invocation.problem.sizes) /
+                  (may_use_matrix_units(invocation.problem, device) ? matrix_units_gain : 1);
   }
-  const double speed = device.compute_units * (device.has_ptx ? nvidia_unit_speed : unit_speed);
-  return step.sizes.batch * (operations + operations_per_byte * bytes) / speed;
+  return operations / (device.compute_units * (device.has_ptx ? nvidia_unit_speed : unit_speed));
 }
 
 }  // namespace tilewright::runtime

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include <tilewright/creation.hpp>
-
+#include <fmt/core.h>
+#include <tilewright/error.hpp>
 #include "runtime/choices.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
@@ -29,41 +29,74 @@ void wait_for(runtime::Site site, const std::vector<Event>& events) {
 }  // namespace
 
 struct detail::StatementState {
-  Array target;
-  expression::Snapshot snapshot;
+  std::vector<Array> targets;
+  /// Of the targets that have elements. The context's lock guards it.
+  mutable expression::Snapshot snapshot;
+
+  const Context& context() const { return targets.front().context(); }
+  const expression::Snapshot& current() const {
+    snapshot.follow_writes();
+    return snapshot;
+  }
 };
 
-const Array& Statement::target() const { return state_->target; }
+namespace {
+
+Statement make_statement(std::vector<Array> targets, std::span<Operand> operands) {
+  Session session(targets.front().context(), "assign");
+  std::vector<View> written;
+  std::vector<View> values;
+  for (size_t at = 0; at < targets.size(); ++at) {
+    const View& target = session.look(targets[at]);
+    View value = session.fit_to(target, session.take(operands[at]));
+    if (core::count(target.shape()) == 0) continue;
+    written.push_back(target);
+    values.push_back(std::move(value));
+  }
+  // Else the statement would read a target's formula rather than its elements.
+  for (const View& target : written) session.evaluate(target.node);
+  return Access::make<Statement>(std::make_shared<const detail::StatementState>(
+      detail::StatementState{std::move(targets), snapshot_of({values, written})}));
+}
+
+}  // namespace
+
+const Array& Statement::target() const { return state_->targets.front(); }
+const std::vector<Array>& Statement::targets() const { return state_->targets; }
 
 Statement assign(const Array& target, Operand value) {
-  Session session(target.context(), "assign");
-  const View& written = session.look(target);
-  const View source = session.fit_to(written, session.take(value));
-  // Else the statement would read the target's formula rather than its elements.
-  session.evaluate(written.node);
-  return Access::make_statement(std::make_shared<const detail::StatementState>(
-      detail::StatementState{target, snapshot_of(written, source)}));
+  return make_statement({target}, {&value, 1});
 }
 
 Statement assign(const std::vector<Array>& targets, std::vector<Array> values) {
-  return assign(targets.at(0), std::move(values.at(0)));
+  if (targets.empty() || targets.size() != values.size()) {
+    throw ValueError(
+        fmt::format("assign: there must be one value for each of one or more targets, "
+                    "not {} for {}",
+                    values.size(), targets.size()));
+  }
+  std::vector<Operand> operands(std::make_move_iterator(values.begin()),
+                                std::make_move_iterator(values.end()));
+  return make_statement(targets, operands);
 }
 
 Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
-  const auto& [target, snapshot] = Access::state(statement);
-  Enqueued enqueued{target, {}};
-  Session session(target.context(), "enqueue", options.queue);
-  session.prepare_to_write(session.look(target));
+  const detail::StatementState& state = Access::state(statement);
+  Enqueued enqueued{statement.target(), {}};
+  Session session(state.context(), "enqueue", options.queue);
+  for (const Array& target : state.targets) session.prepare_to_write(session.look(target));
   if (!options.wait_for.empty()) wait_for(session.site(), options.wait_for);
-  if (target.size() > 0)
-    session.executable(snapshot).run(session.site(), snapshot, &enqueued.events);
+  const expression::Snapshot& snapshot = state.current();
+  session.commands(snapshot).run(session.site(), snapshot.slots, &enqueued.events);
   return enqueued;
 }
 
 Enqueued enqueue(const Array& expression, const EnqueueOptions& options) {
-  return enqueue(
-      assign(empty(expression.shape(), expression.dtype(), expression.context()), expression),
-      options);
+  const Array target = [&] {
+    Session session(expression.context(), "enqueue");
+    return session.give(session.allocate(expression.shape(), expression.dtype()));
+  }();
+  return enqueue(assign(target, expression), options);
 }
 
 void evaluate(const std::vector<Array>& arrays) {
@@ -74,10 +107,9 @@ void evaluate(const std::vector<Array>& arrays) {
 }
 
 std::vector<StepInfo> explain(const Statement& statement, const std::optional<Queue>& queue) {
-  const auto& [target, snapshot] = Access::state(statement);
-  const Session session(target.context(), "explain", queue);
-  if (target.size() == 0) return {};
-  return runtime::describe_steps(session.site(), snapshot.graph);
+  const detail::StatementState& state = Access::state(statement);
+  const Session session(state.context(), "explain", queue);
+  return runtime::describe_steps(session.site(), state.current().graph);
 }
 
 std::vector<StepInfo> explain(const Array& expression, const std::optional<Queue>& queue) {
@@ -91,9 +123,9 @@ std::vector<StepInfo> explain(const Array& expression, const std::optional<Queue
 }
 
 void runtime::compile(const Statement& statement) {
-  const auto& [target, snapshot] = Access::state(statement);
-  Session session(target.context(), "compile");
-  if (target.size() > 0) session.executable(snapshot);
+  const detail::StatementState& state = Access::state(statement);
+  Session session(state.context(), "compile");
+  session.commands(state.current());
 }
 
 }  // namespace tilewright

@@ -6,7 +6,7 @@
 #include <tilewright/context.hpp>
 
 #include "driver/buffer.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/command_list.hpp"
 
 namespace tilewright::runtime {
 

@@ -1,7 +1,7 @@
 // Trying out what a variant relies on, before it is trusted with a result.
 #pragma once
 
-#include "runtime/executable.hpp"
+#include "runtime/command_list.hpp"
 
 namespace tilewright::runtime {
 

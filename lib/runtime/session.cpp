@@ -79,25 +79,29 @@ View Session::allocate(const Shape& shape, DType dtype) {
   return view;
 }
 
-Executable& Session::executable(const expression::Snapshot& snapshot) {
-  if (Executable* cached = queue_->plans.find(snapshot.key)) return *cached;
-  return queue_->plans.insert(snapshot.key, Executable(site(), snapshot.graph));
+CommandList& Session::commands(const expression::Snapshot& snapshot) {
+  if (CommandList* cached = queue_->plans.find(snapshot.key)) return *cached;
+  return queue_->plans.insert(snapshot.key, CommandList(site(), snapshot.graph));
 }
 
-void Session::run(const expression::Computation& computation) {
+void Session::run(const View& value, const View* target) {
+  const expression::Computation computation{{&value, 1}, {target, target != nullptr ? 1U : 0U}};
   expression::Trace& trace = queue_->trace;
+  // A node that stayed in the trace would keep its context alive.
+  const std::unique_ptr<expression::Trace, void (*)(expression::Trace*)> let_go(
+      &trace, [](expression::Trace* done) { done->held.clear(); });
   expression::take_trace(computation, trace);
-  Executable* plan = queue_->plans.find(trace.key);
-  if (plan == nullptr)
-    plan = &queue_->plans.insert(trace.key,
-                                 Executable(site(), expression::graph_of(computation, trace)));
-  plan->run(site(), trace, nullptr);
+  CommandList* list = queue_->plans.find(trace.key);
+  if (list == nullptr)
+    list = &queue_->plans.insert(trace.key,
+                                 CommandList(site(), expression::graph_of(computation, trace)));
+  list->run(site(), trace.slots, nullptr);
 }
 
 void Session::evaluate(const NodePtr& node) {
   if (!node->is_pending()) return;
   if (core::count(node->shape) == 0) return node->settle(state_.pool.acquire(0));
-  run({View{node}});
+  run(View(node), nullptr);
 }
 
 void Session::check_writable(const View& target) const {
@@ -122,6 +126,7 @@ View Session::fit_to(const View& target, Value value) const {
 
 void Session::prepare_to_write(const View& target) {
   evaluate(target.node);
+  target.node->was_written = true;
   for (const NodePtr& reader : expression::held_readers(*target.node)) evaluate(reader);
   if (target.node->buffer->is_aliased) prepare_aliases_of(*target.node);
 }
@@ -145,8 +150,8 @@ void Session::write(const View& target, Value value) {
     return;
   prepare_to_write(target);
   if (target.node->buffer->is_aliased && expression::reads_alias_of(target, source))
-    return run({copy(source), &target});
-  run({source, &target});
+    return run(copy(source), &target);
+  run(source, &target);
 }
 
 void Session::scatter(const View& target, View indices, View values, std::optional<View> guard) {
@@ -159,7 +164,7 @@ void Session::scatter(const View& target, View indices, View values, std::option
       expression::scatter(target, std::move(indices), std::move(values), std::move(guard));
   if (core::count(scatter.value.shape()) == 0) return;
   prepare_to_write(target);
-  run({scatter.value, &scatter.target});
+  run(scatter.value, &scatter.target);
 }
 
 View Session::copy(View source) {

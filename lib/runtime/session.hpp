@@ -8,7 +8,7 @@
 #include "expression/elementwise.hpp"
 #include "expression/snapshot.hpp"
 #include "runtime/access.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/command_list.hpp"
 
 namespace tilewright::runtime {
 
@@ -55,12 +55,13 @@ class Session {
   View copy(View source);
 
   /// Plans and compiles, unless that is cached.
-  Executable& executable(const expression::Snapshot& snapshot);
+  CommandList& commands(const expression::Snapshot& snapshot);
 
  private:
   void check_writable(const View& target) const;
   void release_dropped_inputs();
-  void run(const expression::Computation& computation);
+  /// With no target, all of the value's node goes into a new buffer.
+  void run(const View& value, const View* target);
 
   Context context_;  // First, so that it outlives the lock.
   detail::ContextState& state_;

@@ -13,7 +13,7 @@
 #include "driver/queue.hpp"
 #include "expression/node.hpp"
 #include "profile/library.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/command_list.hpp"
 #include "runtime/shared_nodes.hpp"
 #include "runtime/small_results.hpp"
 #include "support/lru_cache.hpp"
@@ -32,7 +32,7 @@ struct QueueState {
   driver::Queue commands;
   Precision precision = default_precision();
   std::map<std::pair<std::string, DType>, Candidate> overrides;
-  support::LruCache<expression::GraphKey, runtime::Executable, expression::GraphKey::Hash> plans{
+  support::LruCache<expression::GraphKey, runtime::CommandList, expression::GraphKey::Hash> plans{
       max_plans};
   /// That of the latest call, kept for its memory.
   expression::Trace trace;
@@ -41,6 +41,18 @@ struct QueueState {
   /// See faults.hpp. Whether a kernel has had the record since it was last read.
   driver::OwnedBuffer fault;
   bool has_checked_indices = false;
+};
+
+struct ChoiceKey {
+  const kernels::Template* tmpl;
+  kernels::Problem problem;
+
+  friend bool operator==(const ChoiceKey&, const ChoiceKey&) = default;
+  struct Hash {
+    size_t operator()(const ChoiceKey& key) const {
+      return std::hash<double>()(key.problem.sizes.volume());
+    }
+  };
 };
 
 struct ContextState {
@@ -64,7 +76,8 @@ struct ContextState {
   driver::ProgramCache programs;
   profile::Library profiles;
   /// What they answered lately.
-  support::LruCache<std::string, std::shared_ptr<const std::vector<profile::Choice>>> choices{128};
+  support::LruCache<ChoiceKey, std::shared_ptr<const std::vector<profile::Choice>>, ChoiceKey::Hash>
+      choices{128};
   /// Never shrinks, so that buffers and handles can point into it.
   std::vector<std::unique_ptr<QueueState>> queues;
   /// The fingerprints of programs that failed to build, and of launches that were refused.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
-#include "expression/product.hpp"
 #include "templates/common/contraction.hpp"
 #include "templates/common/source.hpp"
+#include "templates/gemm/product.hpp"
 #include "templates/gemm/shapes.hpp"
 
 namespace tilewright::kernels {
@@ -53,9 +53,8 @@ Exercise exercise(AlongDepth along_depth) {
       .outputs = with_axes({std::vector<std::string>{"M", "N"}}, "batch"),
       .express =
           [=](std::span<const View> x) {
-            return std::vector{expression::matmul(along_depth.a ? x[0] : transposed(x[0]),
-                                                  along_depth.b ? transposed(x[1]) : x[1],
-                                                  std::nullopt)};
+            return std::vector{matmul(along_depth.a ? x[0] : transposed(x[0]),
+                                      along_depth.b ? transposed(x[1]) : x[1], std::nullopt)};
           },
       .draw = draw_product,
       .small_size = 208,
@@ -79,13 +78,20 @@ Variant reference() {
       });
 }
 
+/// All read their factors straight from memory.
+std::vector<Variant> variants(AlongDepth along_depth) {
+  std::vector<Variant> all{tiled_gemm(), packed_gemm(!along_depth.a), mma_gemm(along_depth),
+                           wgmma_gemm(along_depth), tma_gemm(along_depth)};
+  for (Variant& variant : all) variant.reads_memory = true;
+  return all;
+}
+
 Template gemm(AlongDepth along_depth) {
   return {
       .name = gemm_name(along_depth),
       .family = "gemm",
       .sizes = {{"M"}, {"N"}, {"K"}, {"batch", true}},
-      .variants = {tiled_gemm(), packed_gemm(!along_depth.a), mma_gemm(along_depth),
-                   wgmma_gemm(along_depth), tma_gemm(along_depth)},
+      .variants = variants(along_depth),
       .reference = reference(),
       .exercise = exercise(along_depth),
       .from_positional = from_positional,

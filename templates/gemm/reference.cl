@@ -3,11 +3,11 @@
 #include "common/reference.cl"
 
 INLINE value_t term(PARAMETERS, index_t batch, index_t row, index_t column, index_t depth) {
-  const factor_t stored[2] = {A_START(batch)[row * A_OWN_STRIDE + depth * A_DEPTH_STRIDE],
-                              B_START(batch)[column * B_OWN_STRIDE + depth * B_DEPTH_STRIDE]};
-  value_t values[2];
-  DECODE_FACTOR(2, values, stored);
-  return values[0] * values[1];
+  load_a_t a[1];
+  load_b_t b[1];
+  load_a(ARGUMENTS, batch, row, depth, 1, a);
+  load_b(ARGUMENTS, batch, column, depth, 1, b);
+  return (value_t)*a * (value_t)*b;
 }
 
 KERNEL reference(KERNEL_PARAMETERS, index_t m, index_t n, index_t k, index_t batches) {

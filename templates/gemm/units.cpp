@@ -48,7 +48,7 @@ Variant common_variant(const std::string& name) {
                       {"IS_BFLOAT16", problem.dtype == bfloat16},
                       {"SPLITS_IN_THREE", is_split_in_three(problem)}};
   };
-  variant.factor_bytes = chunk_bytes;
+  variant.copy_bytes = chunk_bytes;
   return variant;
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "expression/product.hpp"
 #include "templates/common/contraction.hpp"
 #include "templates/common/grid.hpp"
 #include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
+#include "templates/gemm/product.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -130,7 +130,7 @@ void fill_exercise(Exercise& exercise, Lines lines) {
   exercise.outputs =
       with_axes({lines == Lines::vector ? std::vector<std::string>() : std::vector{other}});
   exercise.express = [=](std::span<const View> x) {
-    return std::vector{expression::dot(by_columns ? transposed(x[0]) : x[0], x[1], std::nullopt)};
+    return std::vector{dot(by_columns ? transposed(x[0]) : x[0], x[1], std::nullopt)};
   };
   exercise.tolerance = [=](const Problem& problem) {
     return contraction_tolerance(problem, problem.sizes[along]);

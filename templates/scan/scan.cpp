@@ -5,10 +5,11 @@
 
 #include "core/device_info.hpp"
 #include "expression/elementwise.hpp"
-#include "expression/scan.hpp"
 #include "templates/common/grid.hpp"
 #include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
+#include "templates/scan/folds.hpp"
+#include "templates/scan/operation.hpp"
 
 namespace tilewright::kernels {
 
@@ -21,11 +22,6 @@ constexpr int64_t min_row_for_groups = 48;
 /// The rows of a band: enough to fill a cache line, and few enough for an item to hold their sums.
 constexpr int64_t min_band = 16;
 constexpr int64_t max_band = 2048;
-
-/// Whether only each line's last result is wanted.
-bool totals_only(const Problem& problem) { return problem.trait("totals_only") != 0; }
-/// Whether neighbours in memory belong to different lines.
-bool is_across(const Problem& problem) { return problem.trait("is_across") != 0; }
 
 int64_t tile_packs(const Setting& s) { return s["group_n"] * s["item_n"]; }
 int64_t tile_length(const Setting& s) { return tile_packs(s) * s["vector_width"]; }
@@ -264,8 +260,8 @@ void fill_exercise(Exercise& exercise) {
   exercise.express = [](std::span<const View> x) {
     using expression::converted;
     const DType dtype = x[0].dtype();
-    return std::vector{converted(
-        expression::scan(converted(x[0], expression::working_dtype(dtype)), 0, {}), dtype)};
+    return std::vector{
+        converted(scan(converted(x[0], expression::working_dtype(dtype)), 0, {}), dtype)};
   };
   exercise.tolerance = [](const Problem& problem) {
     const int64_t terms = problem.sizes["N"];

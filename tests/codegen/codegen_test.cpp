@@ -13,12 +13,13 @@ namespace {
 
 /// The program of each variant that any device can run, with its default parameters.
 std::vector<kernels::Program> programs_of(const planner::Step& step) {
-  const kernels::Template& owner = kernels::find_template(step.template_name);
+  const kernels::Template& tmpl = template_of(step);
   std::vector<kernels::Program> programs;
-  programs.reserve(owner.variants.size());
-  for (const kernels::Variant& variant : owner.variants) {
+  programs.reserve(tmpl.variants.size());
+  for (const kernels::Variant& variant : tmpl.variants) {
     if (!variant.requirements.empty()) continue;
-    programs.push_back(kernels::render(step, kernels::complete(owner, {variant.name, {}}), {}));
+    programs.push_back(
+        kernels::render(tmpl, step, kernels::complete(tmpl, {variant.name, {}}), {}));
   }
   return programs;
 }
@@ -84,7 +85,7 @@ TEST(Codegen, SizesAndScalarsStayOutOfTheSource) {
 
 TEST(Codegen, IndicesWidenBeforeTheyOverflow) {
   const auto index_bytes = [](const View& value) {
-    return codegen::generate(plan_of(value).at(0), {4, false}).index_bytes;
+    return codegen::generate(plan_of(value).at(0).ports, {}, {4, false}).index_bytes;
   };
   const int64_t huge = (int64_t{1} << 31) + 1;
   EXPECT_EQ(index_bytes(total(data({1 << 20}))), 4);

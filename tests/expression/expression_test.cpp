@@ -27,7 +27,7 @@ TEST(Expressions, ShapesBroadcast) {
   EXPECT_EQ(op(Op::add, data({5, 1, 3}), data({4, 1})).shape(), (Shape{5, 4, 3}));
   EXPECT_EQ(product(data({7, 1, 2, 3}), data({5, 3, 4})).shape(), (Shape{7, 5, 2, 4}));
   EXPECT_EQ(product(data({3}), data({5, 3, 4})).shape(), (Shape{5, 4}));
-  EXPECT_EQ(expression::dot(data({7, 2, 3}), data({5, 3, 4}), Precision::ieee).shape(),
+  EXPECT_EQ(kernels::dot(data({7, 2, 3}), data({5, 3, 4}), Precision::ieee).shape(),
             (Shape{7, 2, 5, 4}));
   EXPECT_EQ(total(data({2, 3, 4}), {0, -1}).shape(), Shape{3});
 }
@@ -44,7 +44,7 @@ TEST(Expressions, DeepChainsAreWalkedAndFreedWithoutRecursion) {
   EXPECT_TRUE(leaf.expired());
 }
 
-TEST(Expressions, KeysIgnoreBuffersAndScalarValuesAlone) {
+TEST(Expressions, KeysIgnoreBuffersScalarValuesAndAlignedShiftsAlone) {
   const auto key = [](const View& value) { return statement(data(value.shape()), value).key; };
   const auto scaled = [&](View x, double factor) {
     return key(op(Op::multiply, std::move(x), Scalar(factor)));
@@ -53,6 +53,10 @@ TEST(Expressions, KeysIgnoreBuffersAndScalarValuesAlone) {
   EXPECT_NE(scaled(data({4, 4}), 2), scaled(turned(data({4, 4})), 2));
   EXPECT_NE(scaled(data({4, 4}), 2), scaled(data({4, 4}, float16), 2));
   EXPECT_NE(scaled(data({4}), 2), scaled(part(data({5}), {Slice{1}}), 2));
+  EXPECT_EQ(scaled(part(data({99}), {Slice{1, 5}}), 2),
+            scaled(part(data({99}), {Slice{33, 37}}), 2));
+  EXPECT_NE(key(total(data({4, 4}), 0)),
+            key(kernels::ReducedAxes({4, 4}, 0, false, "max").fold(data({4, 4}), {Op::maximum})));
 
   const View x = data({4});
   EXPECT_NE(key(op(Op::add, x, x)), key(op(Op::add, x, data({4}))));

@@ -30,7 +30,15 @@ LAYERS = [
     "bench",
 ]
 # Public headers whose functions are implemented in lib/ops. To include one is to use lib/ops.
-OPS_HEADERS = {"algorithms", "creation", "elementwise", "linalg", "manipulation", "reductions"}
+OPS_HEADERS = {
+    "algorithms",
+    "creation",
+    "elementwise",
+    "linalg",
+    "manipulation",
+    "reductions",
+    "routine",
+}
 # These may include anything, and nothing may include them.
 USERS = {"examples", "tests"}
 INCLUDE_PATH = ["include", "lib", "."]

@@ -31,9 +31,9 @@ const std::map<std::string, std::function<View(const View&)>> steps{
   const core::DeviceInfo device;
   size_t characters = 0;
   for (const planner::Step& step : plan_of(value)) {
-    const std::vector<Candidate> choices = kernels::untuned(
-        kernels::find_template(step.template_name), device, kernels::problem_of(step));
-    characters += kernels::render(step, choices.at(0), device).source.size();
+    const std::vector<Candidate> choices =
+        kernels::untuned(template_of(step), device, step.problem);
+    characters += kernels::render(template_of(step), step, choices.at(0), device).source.size();
   }
   return characters;
 }
@@ -52,7 +52,7 @@ double instructions(const std::string& form, int terms) {
 
 TEST(Process, PlanningTenTimesAsMuchTakesAboutTenTimesAsLong) {
   if (is_child()) {
-    kernels::registry();  // Made once, and so not counted.
+    kernels::builtin_templates();  // Made once, and so not counted.
     EXPECT_GT(
         counted_planning(support::environment("FORM"), std::stoi(support::environment("TERMS"))),
         0);

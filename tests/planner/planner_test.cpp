@@ -1,5 +1,6 @@
 #include <set>
 
+#include "templates/gemm/sizes.hpp"
 #include "tests/support/graphs.hpp"
 
 namespace tilewright::test {
@@ -20,9 +21,11 @@ std::string names(const View& value) { return names(plan_of(value)); }
 int count_uses(const Plan& plan, Op wanted) {
   int count = 0;
   for (const Step& step : plan) {
-    for (const planner::Formula* formula : {&step.input, &step.output}) {
-      for (const planner::Instruction& each : *formula)
-        count += each.kind == planner::Instruction::apply && each.op == wanted ? 1 : 0;
+    for (const auto* ports : {&step.ports.inputs, &step.ports.outputs}) {
+      for (const codegen::Port& port : *ports) {
+        for (const codegen::Instruction& each : port.formula)
+          count += each.kind == codegen::Instruction::apply && each.op == wanted ? 1 : 0;
+      }
     }
   }
   return count;
@@ -31,11 +34,11 @@ int count_uses(const Plan& plan, Op wanted) {
 TEST(Planner, ContiguousAxesAreMerged) {
   const Plan flat = plan_of(op(Op::add, data({2, 3, 4}), data({2, 3, 4})));
   ASSERT_EQ(names(flat), "elementwise_1d");
-  EXPECT_EQ(flat[0].sizes, (Sizes{1, 24}));
+  EXPECT_EQ(flat[0].problem.sizes, (Sizes{{"N", 24}}));
 
   const Plan rows = plan_of(op(Op::add, data({2, 3, 4}), data({4})));
   ASSERT_EQ(names(rows), "elementwise_2d");
-  EXPECT_EQ(rows[0].sizes, (Sizes{6, 4}));
+  EXPECT_EQ(rows[0].problem.sizes, (Sizes{{"M", 6}, {"N", 4}}));
 
   EXPECT_EQ(names(op(Op::add, data({3, 4}), turned(data({4, 3})))), "elementwise_2d");
   EXPECT_EQ(names(plan_into(turned(data({4, 3})), op(Op::negative, turned(data({4, 3}))))),
@@ -49,7 +52,7 @@ TEST(Planner, ReductionsAreNamedByTheContiguousAxis) {
   EXPECT_EQ(names(total(a, 0)), "reduce_2d_cols");
   EXPECT_EQ(names(total(turned(a), 0)), "reduce_2d_rows");
   EXPECT_EQ(names(total(turned(a), 1)), "reduce_2d_cols");
-  EXPECT_EQ(plan_of(total(turned(a), 1)).at(0).sizes, (Sizes{30, 50}));
+  EXPECT_EQ(plan_of(total(turned(a), 1)).at(0).problem.sizes, (Sizes{{"M", 30}, {"N", 50}}));
 }
 
 TEST(Planner, ProductsWithAVectorAreReductions) {
@@ -71,14 +74,15 @@ TEST(Planner, ProductsAreNamedByStrides) {
   EXPECT_EQ(names(product(turned_a, b)), "gemm_tn");
   EXPECT_EQ(names(product(turned_a, turned_b)), "gemm_tt");
   EXPECT_EQ(names(product(part(data({9, 16}), {Slice{{}, {}, -3}, Slice{1, 6}}), b)), "gemm_nn");
-  EXPECT_EQ(plan_of(product(data({7, 3, 5}), data({7, 5, 4}))).at(0).sizes, (Sizes{3, 4, 5, 7}));
+  EXPECT_EQ(plan_of(product(data({7, 3, 5}), data({7, 5, 4}))).at(0).problem.sizes,
+            (kernels::ProductSizes{3, 4, 5, 7}.named()));
 }
 
 TEST(Planner, AColumnMajorProductSwapsItsOperands) {
   const Plan plan =
       plan_into(turned(data({4, 3})), product(turned(data({5, 3})), turned(data({4, 5}))));
   ASSERT_EQ(names(plan), "gemm_nn");
-  EXPECT_EQ(plan[0].sizes, (Sizes{4, 3, 5}));
+  EXPECT_EQ(plan[0].problem.sizes, (kernels::ProductSizes{4, 3, 5}.named()));
 }
 
 TEST(Planner, ElementwiseWorkFusesAroundReductions) {
@@ -99,7 +103,7 @@ TEST(Planner, ViewsOfPendingArraysFuse) {
   const View pending = op(Op::exp, data({6, 8}));
   const Plan plan = plan_of(op(Op::negative, turned(part(pending, {Slice{1, 5, 2}}))));
   ASSERT_EQ(names(plan), "elementwise_2d");
-  EXPECT_EQ(plan[0].sizes, (Sizes{8, 2}));
+  EXPECT_EQ(plan[0].problem.sizes, (Sizes{{"M", 8}, {"N", 2}}));
 }
 
 TEST(Planner, AKernelHoldsOneReductionOrProduct) {
@@ -135,7 +139,7 @@ TEST(Planner, LargeTreesAreCutAndTheirIntermediatesReleased) {
 
   std::set<int> alive;
   for (const Step& step : plan) {
-    if (step.allocates > 0) alive.insert(step.accesses[step.target].buffer);
+    for (const planner::Allocation& each : step.allocates) alive.insert(each.vertex);
     EXPECT_LE(alive.size(), 2);
     for (const int buffer : step.releases) EXPECT_EQ(alive.erase(buffer), 1);
   }

@@ -3,11 +3,13 @@
 
 #include "core/views.hpp"
 #include "expression/elementwise.hpp"
-#include "expression/product.hpp"
-#include "expression/reduction.hpp"
 #include "expression/snapshot.hpp"
+#include "kernel/render.hpp"
 #include "planner/plan.hpp"
 #include "runtime/access.hpp"
+#include "templates/builtin.hpp"
+#include "templates/gemm/product.hpp"
+#include "templates/reduce/reduction.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -15,19 +17,15 @@ namespace tilewright::test {
 using expression::Op;
 using expression::View;
 
-inline Context no_context() { return detail::Access::make_context(nullptr); }
+inline Context no_context() {
+  return detail::Access::make<Context>(std::shared_ptr<detail::ContextState>());
+}
 
 inline View data(const Shape& shape, DType dtype = float32) {
   return expression::make_node(no_context(), {.dtype = dtype, .shape = shape});
 }
 
-/// The last two axes swapped.
-inline View turned(View x) {
-  const size_t last = x.shape().size() - 1;
-  std::swap(x.layout.shape[last - 1], x.layout.shape[last]);
-  std::swap(x.layout.strides[last - 1], x.layout.strides[last]);
-  return x;
-}
+inline View turned(View x) { return expression::transposed(std::move(x)); }
 
 inline View part(View x, const std::vector<Index>& indices) {
   x.layout = core::index(x.layout, indices);
@@ -40,11 +38,11 @@ View op(Op which, Operands... operands) {
 }
 
 inline View product(View a, View b) {
-  return expression::matmul(std::move(a), std::move(b), Precision::ieee);
+  return kernels::matmul(std::move(a), std::move(b), Precision::ieee);
 }
 
 inline View total(const View& x, const Axes& axes = {}) {
-  return expression::ReducedAxes(x.shape(), axes, false, "sum").fold(x, {Op::add});
+  return kernels::ReducedAxes(x.shape(), axes, false, "sum").fold(x, {Op::add});
 }
 
 inline expression::Snapshot statement(const View& target, const View& value) {
@@ -53,11 +51,16 @@ inline expression::Snapshot statement(const View& target, const View& value) {
 
 inline planner::Plan plan_into(const View& target, const View& value,
                                int64_t max_argument_bytes = 1024) {
-  return planner::make_plan(statement(target, value).graph, max_argument_bytes);
+  return planner::make_plan(statement(target, value).graph,
+                            {kernels::elementwise_matcher(), max_argument_bytes});
 }
 
 inline planner::Plan plan_of(const View& value, int64_t max_argument_bytes = 1024) {
   return plan_into(data(value.shape(), value.dtype()), value, max_argument_bytes);
+}
+
+inline const kernels::Template& template_of(const planner::Step& step) {
+  return kernels::builtin_templates().at(step.template_name);
 }
 
 }  // namespace tilewright::test

@@ -41,7 +41,7 @@ Context new_context(const core::DeviceInfo& info) {
   const auto state = std::make_shared<detail::ContextState>(shared, owner.device(), info);
   state->queues.push_back(std::make_unique<detail::QueueState>(
       shared, cl::Device(owner.device().native(), true), false));
-  Context context = detail::Access::make_context(state);
+  Context context = detail::Access::make<Context>(state);
   context.search_profiles(false);
   return context;
 }

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "expression/scan.hpp"
 #include "kernel/candidate.hpp"
 #include "kernel/render.hpp"
 #include "support/text.hpp"
+#include "templates/scan/folds.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/templates/trial.hpp"
 
@@ -54,14 +54,14 @@ std::vector<planner::Step> steps_in(DType dtype, int64_t side) {
   const View matrix = data({side, side}, dtype);
   const View bias = data({side}, dtype);
   const auto argmax = [](const View& x, const Axes& axes) {
-    return expression::ReducedAxes(x.shape(), axes, false, "argmax").fold(x, {Op::maximum, true});
+    return kernels::ReducedAxes(x.shape(), axes, false, "argmax").fold(x, {Op::maximum, true});
   };
   std::vector<View> results{op(Op::pow, op(Op::sin, vector), vector),
                             op(Op::floor_divide, turned(matrix), bias),
                             total(op(Op::multiply, vector, vector)),
                             argmax(matrix, 1),
                             total(op(Op::abs, matrix), 0),
-                            expression::scan(vector, 0, {Op::add})};
+                            kernels::scan(vector, 0, {Op::add})};
   for (const View& a : {matrix, turned(matrix)}) {
     for (const View& b : {matrix, turned(matrix)})
       results.push_back(op(Op::maximum, product(a, b), bias));

@@ -82,7 +82,7 @@ TEST_P(Assembly, KernelsCompileWithoutSpills) {
   for (const int64_t side : {512, 511}) {
     const View a = data({side, side}, dtype);
     const View product =
-        expression::matmul(side == 512 ? a : turned(a), side == 512 ? a : turned(a), precision);
+        kernels::matmul(side == 512 ? a : turned(a), side == 512 ? a : turned(a), precision);
     const planner::Step step =
         plan_of(op(Op::maximum, op(Op::add, product, data({side}, dtype)), Scalar(0))).at(0);
     const Parameters narrow = variant == "tma"
@@ -91,7 +91,7 @@ TEST_P(Assembly, KernelsCompileWithoutSpills) {
     const Candidate candidate = make_candidate(step.template_name, {variant, narrow});
     EXPECT_TRUE(assembles(kernels::render(step, candidate, device).source, architecture)) << side;
     if (variant != "tma" || side != 512) continue;
-    const planner::Step bare = plan_of(expression::matmul(turned(a), a, precision)).at(0);
+    const planner::Step bare = plan_of(kernels::matmul(turned(a), a, precision)).at(0);
     EXPECT_TRUE(assembles(kernels::render(bare, candidate, device).source, architecture));
   }
   if (dtype != float16) return;
@@ -170,7 +170,7 @@ TEST(Units, LeaveToTheCopyEngineOnlyWhatItCanTake) {
             "A B rounded bare");
   EXPECT_EQ(macros_of(target, op(Op::add, product(all, all), all)), "A B T rounded");
   EXPECT_EQ(macros_of(data({2, 64, 64}), product(all, all)), "A B T rounded");
-  EXPECT_EQ(macros_of(data({2, 64, 64}), expression::matmul(all, all, {}, float32)), "A B T bare");
+  EXPECT_EQ(macros_of(data({2, 64, 64}), kernels::matmul(all, all, {}, float32)), "A B T bare");
 }
 
 TEST(Units, GiveWayToAPortableVariantIfTheirProbesFail) {

@@ -13,8 +13,8 @@ namespace {
 using detail::Access;
 using detail::VectorState;
 using expression::converted;
-using expression::held_still;
 using expression::Op;
+using expression::repeat_first;
 using Kind = VectorState::Kind;
 
 int64_t common_length(std::string_view operation, const std::vector<Vector>& vectors) {
@@ -43,7 +43,7 @@ Context context_of(const std::vector<Vector>& vectors,
 }
 
 View repeated(const Context& context, const Scalar& value, DType dtype, int64_t length) {
-  return held_still(expression::constant(context, value, dtype), {length});
+  return repeat_first(expression::constant(context, value, dtype), {length});
 }
 
 }  // namespace
@@ -171,7 +171,7 @@ View Call::apply(const Functor& functor, const std::vector<Vector>& arguments, D
 }
 
 // Operators commute, and so can take the faster templates.
-expression::Fold Call::fold(const Functor& functor, DType dtype) {
+kernels::Fold Call::fold(const Functor& functor, DType dtype) {
   detail::check_arity(functor, 2, operation_);
   const std::optional<Op> op = Access::state(functor).op;
   // For floats, C's comparisons treat NaN otherwise than `maximum` and `minimum` do.

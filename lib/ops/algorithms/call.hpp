@@ -7,8 +7,8 @@
 
 #include <tilewright/algorithms.hpp>
 
-#include "expression/scan.hpp"
 #include "runtime/session.hpp"
+#include "templates/scan/folds.hpp"
 
 namespace tilewright::algorithms {
 
@@ -37,7 +37,7 @@ class Call {
   View apply(const Functor& functor, const std::vector<Vector>& arguments, DType dtype,
              const Selection& selection = {});
   /// The functor as the operator of a scan or a reduction in this dtype.
-  expression::Fold fold(const Functor& functor, DType dtype);
+  kernels::Fold fold(const Functor& functor, DType dtype);
   /// A handle for the user.
   Array give(View view);
 

@@ -38,11 +38,11 @@ Array pending_total(std::string_view operation, const std::vector<Vector>& input
       reduction_dtype(init, promote_types(inputs.front().dtype(), inputs.back().dtype()));
   const DType working = working_dtype(dtype);
   View values = terms(call, inputs, functor, dtype);
-  expression::Fold fold = call.fold(op, working);
+  kernels::Fold fold = call.fold(op, working);
   View result = converted(expression::constant(call.context(), init, dtype), working);
   if (call.length() > 0) {
-    View rest = expression::total(std::move(values), fold);
-    result = expression::combine(std::move(result), std::move(rest), std::move(fold));
+    View rest = kernels::total(std::move(values), fold);
+    result = kernels::combine(std::move(result), std::move(rest), std::move(fold));
   }
   return call.give(converted(std::move(result), dtype));
 }
@@ -57,8 +57,8 @@ void scan(std::string_view operation, const Vector& in, const Vector& out,
           const Functor& op) {
   Call call(operation, {in, out}, {op, functor.value_or(op)});
   View values = terms(call, {in}, functor, out.dtype());
-  expression::Fold fold = call.fold(op, values.dtype());
-  call.write(out, expression::scan(std::move(values), 0, std::move(fold), init));
+  kernels::Fold fold = call.fold(op, values.dtype());
+  call.write(out, kernels::scan(std::move(values), 0, std::move(fold), init));
 }
 
 int64_t count(std::string_view operation, const Vector& in, const Functor& predicate) {
@@ -118,7 +118,7 @@ std::int64_t copy_if(const Vector& in, const Vector& out, const Functor& predica
   Call call("copy_if", {in}, {out, predicate});
   const DType index = chosen <= std::numeric_limits<std::int32_t>::max() ? int32 : int64;
   algorithms::Selection selection{
-      expression::scan(converted(call.apply(predicate, {in}, boolean), index), 0, {}, Scalar(0)),
+      kernels::scan(converted(call.apply(predicate, {in}, boolean), index), 0, {}, Scalar(0)),
       call.apply(predicate, {in}, boolean)};
   call.write(out, call.read(in), std::move(selection));
   return chosen;

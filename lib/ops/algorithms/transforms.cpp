@@ -40,8 +40,8 @@ void sequence(const Vector& out, Scalar start, Scalar step) {
 
 void fill(const Vector& out, Scalar value) {
   Call call("fill", {out});
-  call.write(out, expression::held_still(expression::constant(call.context(), value, out.dtype()),
-                                         {call.length()}));
+  call.write(out, expression::repeat_first(expression::constant(call.context(), value, out.dtype()),
+                                           {call.length()}));
 }
 
 void copy(const Vector& in, const Vector& out) { copy_as("copy", in, out); }

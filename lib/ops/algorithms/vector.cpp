@@ -27,7 +27,7 @@ Vector finish(VectorState state, std::string_view operation) {
     throw ValueError(fmt::format("{}: a virtual vector can be made of at most {} vectors",
                                  operation, detail::max_vector_parts));
   }
-  return Access::make_vector(std::make_shared<const VectorState>(std::move(state)));
+  return Access::make<Vector>(std::make_shared<const VectorState>(std::move(state)));
 }
 
 Vector generated(Kind kind, const Scalar& value, std::optional<int64_t> size,

@@ -1,4 +1,4 @@
-#include "expression/reduction.hpp"
+#include "templates/reduce/reduction.hpp"
 
 #include <utility>
 
@@ -8,7 +8,9 @@
 #include "core/views.hpp"
 #include "expression/elementwise.hpp"
 
-namespace tilewright::expression {
+namespace tilewright::kernels {
+
+using expression::Op;
 
 ReducedAxes::ReducedAxes(const Shape& shape, const Axes& axes, bool keepdims,
                          std::string_view operation)
@@ -29,7 +31,7 @@ ReducedAxes::ReducedAxes(const Shape& shape, const Axes& axes, bool keepdims,
   }
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (!reduced[axis]) continue;
-    order_.push_back(axis);
+    if (shape[axis] != 1) order_.push_back(axis);
     count_ *= shape[axis];
   }
 }
@@ -43,16 +45,19 @@ View ReducedAxes::fold(View x, Reduction reduction) const {
           fmt::format("{}: an array of shape {} has no elements along the reduced axes", operation_,
                       to_string(x.shape())));
     }
-    View identity = constant(context, reduction.fold == Op::multiply, dtype);
+    View identity = expression::constant(context, reduction.fold == Op::multiply, dtype);
     identity.layout = core::broadcast(identity.layout, result_, operation_);
     return cast(std::move(identity), dtype);
   }
   x.layout = core::select_axes(x.layout, order_);
-  View result = make_node(
-      context, {.kind = Kind::reduction, .dtype = dtype, .reduction = reduction, .shape = kept_},
-      {&x, 1});
+  View result = expression::make_node(context,
+                                      {.kind = expression::Kind::core,
+                                       .dtype = dtype,
+                                       .shape = kept_,
+                                       .core = planner::make_core(reduction)},
+                                      {&x, 1});
   result.layout = core::row_major(result_);
   return result;
 }
 
-}  // namespace tilewright::expression
+}  // namespace tilewright::kernels

@@ -1,4 +1,4 @@
-#include "expression/product.hpp"
+#include "templates/gemm/product.hpp"
 
 #include <algorithm>
 
@@ -7,10 +7,16 @@
 
 #include "core/views.hpp"
 #include "expression/elementwise.hpp"
-#include "expression/reduction.hpp"
+#include "expression/joining.hpp"
+#include "templates/gemm/operation.hpp"
+#include "templates/reduce/reduction.hpp"
 
-namespace tilewright::expression {
+namespace tilewright::kernels {
 namespace {
+
+using core::Layout;
+using expression::apply;
+using expression::Op;
 
 /// An operand, with the axis that is summed over taken out of its layout.
 struct Factor {
@@ -46,7 +52,7 @@ std::pair<Factor, Factor> to_factors(View a, View b, std::string_view operation)
 
 /// Unsigned integers wrap as signed ones must appear to, and bools count.
 DType accumulator_for(DType dtype) {
-  if (is_floating(dtype)) return working_dtype(dtype);
+  if (is_floating(dtype)) return expression::working_dtype(dtype);
   return size_of(dtype) == 8 ? uint64 : uint32;
 }
 
@@ -58,8 +64,10 @@ bool has_own_axis(const Layout& a, const Layout& b) {
   return false;
 }
 
-/// The factor converted, with its summed axis put back last and unit axes dropped to make room.
-View with_depth(Factor factor, DType dtype) {
+size_t count_moving_axes(const Shape& shape) { return shape.size() - std::ranges::count(shape, 1); }
+
+/// The factor with its summed axis put back last, and unit axes dropped to make room.
+View with_depth(Factor factor) {
   Dims axes;
   Layout& layout = factor.view.layout;
   for (size_t axis = 0; axis < layout.shape.size(); ++axis) {
@@ -68,37 +76,62 @@ View with_depth(Factor factor, DType dtype) {
   layout = core::select_axes(layout, axes);
   layout.shape.push_back(factor.depth);
   layout.strides.push_back(factor.depth_stride);
-  return converted(std::move(factor.view), dtype);
+  return std::move(factor.view);
+}
+
+View sum_products(Factor a, Factor b, std::optional<Precision> precision);
+
+/// For factors whose layouts have no room for the summed axis.
+View sum_products_in_parts(Factor a, Factor b, std::optional<Precision> precision) {
+  std::array layouts{a.view.layout, b.view.layout};
+  core::merge_axes(layouts);
+  a.view.layout = layouts[0];
+  b.view.layout = layouts[1];
+  if (layouts[0].shape.size() < max_rank)
+    return sum_products(std::move(a), std::move(b), precision);
+  std::vector<View> parts;
+  for (int64_t at = 0; at < layouts[0].shape[0]; ++at) {
+    a.view.layout = core::index(layouts[0], {at});
+    b.view.layout = core::index(layouts[1], {at});
+    parts.push_back(sum_products(a, b, precision));
+  }
+  const DType dtype = parts[0].dtype();
+  return expression::concatenate(std::move(parts), 0, dtype);
+}
+
+/// The factors have one shape. Gives a new node with the sums in that order, but not in that shape.
+View sum_products(Factor a, Factor b, std::optional<Precision> precision) {
+  if (count_moving_axes(a.view.shape()) == max_rank)
+    return sum_products_in_parts(std::move(a), std::move(b), precision);
+  const Context context = a.view.node->context;
+  const DType accumulator = accumulator_for(a.view.dtype());
+  const bool are_matrices = a.depth > 0 && has_own_axis(a.view.layout, b.view.layout) &&
+                            has_own_axis(b.view.layout, a.view.layout);
+  std::array operands{with_depth(std::move(a)), with_depth(std::move(b))};
+  if (are_matrices) {
+    const Shape& axes = operands[0].shape();
+    return expression::make_node(context,
+                                 {.kind = expression::Kind::core,
+                                  .dtype = accumulator,
+                                  .shape = Shape(axes.begin(), axes.end() - 1),
+                                  .core = planner::make_core(Product{precision})},
+                                 operands);
+  }
+  View terms = apply(context, Op::multiply, converted(std::move(operands[0]), accumulator),
+                     converted(std::move(operands[1]), accumulator));
+  const ReducedAxes last(terms.shape(), -1, false, "dot");
+  return last.fold(std::move(terms), {Op::add});
 }
 
 View contract(Factor a, Factor b, const Shape& shape, std::optional<Precision> precision,
               std::optional<DType> result_dtype = std::nullopt) {
-  const Context context = a.view.node->context;
   const DType dtype = a.view.dtype();
-  const DType accumulator = accumulator_for(dtype);
-  core::check_shape(shape, accumulator);
+  core::check_shape(shape, accumulator_for(dtype));
   a.view.layout = core::broadcast(a.view.layout, shape, "dot");
   b.view.layout = core::broadcast(b.view.layout, shape, "dot");
-
-  View result;
-  if (a.depth > 0 && has_own_axis(a.view.layout, b.view.layout) &&
-      has_own_axis(b.view.layout, a.view.layout)) {
-    std::array operands{std::move(a.view), std::move(b.view)};
-    result = make_node(context,
-                       {.kind = Kind::product,
-                        .dtype = accumulator,
-                        .precision = precision,
-                        .shape = shape,
-                        .depth = a.depth,
-                        .depth_strides = {a.depth_stride, b.depth_stride}},
-                       operands);
-  } else {
-    View terms = apply(context, Op::multiply, with_depth(std::move(a), accumulator),
-                       with_depth(std::move(b), accumulator));
-    const ReducedAxes last(terms.shape(), -1, false, "dot");
-    result = last.fold(std::move(terms), {Op::add});
-    result.layout = core::row_major(shape);
-  }
+  if (core::count(shape) == 0) a.view.layout = b.view.layout = core::row_major({0});
+  View result = sum_products(std::move(a), std::move(b), precision);
+  result.layout = core::row_major(shape);
   // Integers wrap first, in their own dtype.
   if (!is_floating(dtype)) result = converted(std::move(result), dtype);
   return converted(std::move(result), result_dtype.value_or(dtype));
@@ -144,4 +177,4 @@ View matmul(View a, View b, std::optional<Precision> precision, std::optional<DT
   return contract(std::move(left), std::move(right), *shape, precision, result_dtype);
 }
 
-}  // namespace tilewright::expression
+}  // namespace tilewright::kernels

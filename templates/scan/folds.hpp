@@ -7,13 +7,15 @@
 
 #include "expression/closure.hpp"
 
-namespace tilewright::expression {
+namespace tilewright::kernels {
+
+using expression::View;
 
 /// An associative operation: the closure if it has a function, else add, multiply, maximum or
 /// minimum.
 struct Fold {
-  Op op = Op::add;
-  Closure closure{};
+  expression::Op op = expression::Op::add;
+  expression::Closure closure{};
 };
 
 /// The operation on two values of one dtype and shape.
@@ -26,4 +28,4 @@ View scan(View x, size_t axis, Fold fold, const std::optional<Scalar>& first = s
 /// The last of those, for a vector that is not empty.
 View total(View x, Fold fold);
 
-}  // namespace tilewright::expression
+}  // namespace tilewright::kernels

@@ -1,7 +1,9 @@
-// A plan with its parameters chosen and its kernels compiled.
+// A plan with its parameters chosen and its kernels compiled: launches, whose arguments are filled
+// from slots at each run.
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,7 +11,7 @@
 
 #include "driver/buffer.hpp"
 #include "expression/snapshot.hpp"
-#include "kernel/variant.hpp"
+#include "kernel/template.hpp"
 #include "planner/plan.hpp"
 #include "runtime/site.hpp"
 
@@ -24,17 +26,19 @@ class Tally;
 /// The buffer in `slot`, which is made and filled with zeros at first need.
 driver::Buffer& zeroed(Site site, driver::OwnedBuffer& slot, int64_t bytes);
 
-class Executable {
+class CommandList {
  public:
-  /// Compiles every step, so that a failure to build leaves nothing half done.
-  Executable(Site site, const expression::Graph& graph);
+  using Slots = std::span<const expression::Slot>;
 
-  /// Launches the steps on a trace with the same key, and settles the nodes that they store.
-  /// Appends to `events`, unless that is null.
-  void run(Site site, const expression::Trace& trace, std::vector<Event>* events);
+  /// Compiles every step, so that a failure to build leaves nothing half done.
+  CommandList(Site site, const expression::Graph& graph);
+
+  /// Launches the steps with the slots of any graph that has the same key, and settles the nodes
+  /// that they store. Appends to `events`, unless that is null.
+  void run(Site site, Slots slots, std::vector<Event>* events);
 
  private:
-  struct Bound {
+  struct Command {
     planner::Step step;
     /// Which of the choices is in use, and whether there is another.
     size_t attempt = 0;
@@ -50,13 +54,11 @@ class Executable {
     double seconds = 0;
   };
 
-  static void bind(Site site, Bound& bound, size_t first_attempt);
-  void launch_or_fall_back(Site site, Bound& bound, const expression::Trace& trace,
-                           std::vector<Event>* events);
-  void launch(Site site, const Bound& bound, const expression::Trace& trace,
-              std::vector<Event>* events);
+  static void compile(Site site, Command& command, size_t first_attempt);
+  void launch_or_fall_back(Site site, Command& command, Slots slots, std::vector<Event>* events);
+  void launch(Site site, const Command& command, Slots slots, std::vector<Event>* events);
 
-  std::vector<Bound> steps_;
+  std::vector<Command> commands_;
   /// By vertex, while running: the buffers that the plan has allocated and no node has taken.
   std::vector<driver::OwnedBuffer> temporaries_;
 };

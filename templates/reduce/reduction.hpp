@@ -4,8 +4,11 @@
 #include <string_view>
 
 #include "expression/node.hpp"
+#include "templates/reduce/operation.hpp"
 
-namespace tilewright::expression {
+namespace tilewright::kernels {
+
+using expression::View;
 
 /// Which axes of an array a reduction runs along.
 class ReducedAxes {
@@ -22,10 +25,10 @@ class ReducedAxes {
 
  private:
   std::string_view operation_;
-  Dims order_;  // The kept axes, then the reduced ones.
+  Dims order_;  // The kept axes, then the reduced ones that are not unit axes.
   Shape kept_;
   Shape result_;
   int64_t count_ = 1;
 };
 
-}  // namespace tilewright::expression
+}  // namespace tilewright::kernels

@@ -1,0 +1,45 @@
+#include "codegen/ports.hpp"
+
+#include <algorithm>
+
+#include "expression/key.hpp"
+
+namespace tilewright::codegen {
+
+bool Ports::uses(DType dtype) const {
+  const auto has_it = [&](const Port& port) {
+    return port.dtype == dtype || std::ranges::count(port.formula, dtype, &Instruction::dtype) > 0;
+  };
+  return std::ranges::any_of(inputs, has_it) || std::ranges::any_of(outputs, has_it);
+}
+
+bool Ports::writes(int buffer) const {
+  return std::ranges::any_of(outputs, [&](const Port& port) {
+    return !port.formula.empty() && accesses[port.target()].buffer() == buffer;
+  });
+}
+
+bool Ports::is_plain_memory(const Port& input) const {
+  if (input.formula.size() != 1 || input.formula[0].kind != Instruction::load) return false;
+  return accesses[input.formula[0].source].buffer() != Start::positions;
+}
+
+bool Ports::need_wide_index() const {
+  // A loop may end one whole grid past an extent, and a grid is rounded up to whole tiles.
+  constexpr int64_t largest_tile = 1 << 19;
+  int64_t largest = 0;
+  for (const Loop& loop : loops)
+    largest = std::max(largest, core::count(loop.extents) + largest_tile);
+  for (const Access& access : accesses) {
+    int64_t last = std::ranges::max(access.starts, {}, &Start::offset).offset;
+    for (size_t loop = 0; loop < loops.size(); ++loop) {
+      const Strides& strides = access.strides[loop];
+      for (size_t axis = 0; axis < strides.size(); ++axis)
+        last += (loops[loop].extents[axis] - 1) * std::max<int64_t>(strides[axis], 0);
+    }
+    largest = std::max(largest, last);
+  }
+  return largest >= expression::huge_array;
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,110 @@
+// Where a kernel's values come from and go to, as plain data: the input of the code generator.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "expression/graph.hpp"
+
+namespace tilewright::codegen {
+
+/// One of the indices that a template counts with. It runs, in row-major order, over as many array
+/// axes as could not be merged.
+struct Loop {
+  std::string name;
+  Shape extents;
+};
+
+/// A place in memory. Buffers are known by the number of their vertex.
+struct Start {
+  /// No buffer: each element is its own position.
+  static constexpr int positions = -1;
+
+  int buffer = 0;
+  int64_t offset = 0;
+};
+
+/// How a port reaches elements.
+struct Access {
+  /// One, unless the instruction `chosen_by` says for each element which of several.
+  std::vector<Start> starts;
+  DType dtype = float32;
+  /// For each loop, along each of its axes; none if the access has nothing to do with the loop.
+  std::vector<Strides> strides{};
+  int chosen_by = -1;
+  /// Whether the elements that it touches are known only as the kernel runs.
+  bool is_indirect = false;
+  /// For a gather or a scatter: the `locate` instruction that moves the access, and how far for
+  /// each position.
+  int located_by = -1;
+  int64_t located_stride = 0;
+
+  int buffer() const { return starts.front().buffer; }
+};
+
+struct Instruction {
+  enum Kind {
+    /// `source` is an access.
+    load,
+    /// `source` is a vertex.
+    scalar,
+    /// What the template has computed.
+    result,
+    /// `op` on earlier instructions.
+    apply,
+    /// `function` on earlier instructions, and where there is one more, only if that holds.
+    call,
+    /// A pointer for a `call`; `source` is an access.
+    address,
+    /// The first operand as a position in a vector of `length` elements. It is -1 where a second
+    /// operand is false, and where it is out of range, which is reported.
+    locate,
+  };
+  Kind kind = load;
+  DType dtype = float32;
+  int source = 0;
+  expression::Op op = expression::Op::cast;
+  std::vector<int> operands{};
+  std::shared_ptr<const expression::UserFunction> function{};
+  int64_t length = 0;
+};
+
+/// Fused elementwise work. Its value is that of the last instruction.
+using Formula = std::vector<Instruction>;
+
+/// One operand or result of a template. It becomes a function: a loader or a storer.
+struct Port {
+  std::string name;
+  /// Of the values that pass between the template and the port.
+  DType dtype = float32;
+  /// For an input, what gives the values. For an output, from the template's result to what is
+  /// stored; empty if nobody wants that result.
+  Formula formula{};
+  /// The function's indices. The lanes of a pack lie along the last.
+  std::vector<size_t> loops{};
+  /// The accesses in the formula, and an output's target last.
+  std::vector<int> accesses{};
+  /// An input that is one scalar or address. It has no loader.
+  bool is_uniform = false;
+
+  int target() const { return accesses.back(); }
+};
+
+struct Ports {
+  std::vector<Loop> loops;
+  std::vector<Access> accesses;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  /// Whether any value in the formulas has this dtype.
+  bool uses(DType dtype) const;
+  /// Whether an output is stored in this buffer.
+  bool writes(int buffer) const;
+  /// Whether an input is nothing but elements in a buffer, which a template can also read by
+  /// itself, as in bulk copies.
+  bool is_plain_memory(const Port& input) const;
+  /// Whether a position or an extent may not fit 32 bits, with room for a loop to overshoot.
+  bool need_wide_index() const;
+};
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,72 @@
+#include "planner/hazards.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace tilewright::planner {
+namespace {
+
+using codegen::Start;
+
+core::Reach reach_of(const Draft& draft, int access, const Start& start) {
+  if (draft.accesses[access].is_indirect)
+    return {std::numeric_limits<int64_t>::min(), std::numeric_limits<int64_t>::max()};
+  core::Layout layout = draft.layouts[access];
+  layout.offset = start.offset;
+  return core::reach(layout);
+}
+
+/// Calls `visit(port, access, start)` for each start that the draft reads from.
+template <class Visit>
+void for_each_read(const Draft& draft, const Visit& visit) {
+  for (const std::vector<DraftPort>* ports : {&draft.inputs, &draft.outputs}) {
+    for (const DraftPort& port : *ports) {
+      for (const int access : port.accesses) {
+        if (ports == &draft.outputs && access == port.target()) continue;
+        for (const Start& start : draft.accesses[access].starts) visit(port, access, start);
+      }
+    }
+  }
+}
+
+/// Whether two accesses of one shape visit the same elements in the same order.
+bool coincide(const Draft& draft, int a, int b) {
+  const auto is_direct = [&](int access) {
+    return !draft.accesses[access].is_indirect && draft.accesses[access].starts.size() == 1;
+  };
+  const core::Layout& first = draft.layouts[a];
+  const core::Layout& second = draft.layouts[b];
+  if (!is_direct(a) || !is_direct(b) || first.offset != second.offset ||
+      first.shape != second.shape)
+    return false;
+  for (size_t axis = 0; axis < first.shape.size(); ++axis) {
+    if (first.shape[axis] > 1 && first.strides[axis] != second.strides[axis]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void Reads::add(const Draft& draft) {
+  for_each_read(draft, [&](const DraftPort&, int access, const Start& start) {
+    by_buffer_[start.buffer].push_back(reach_of(draft, access, start));
+  });
+}
+
+bool Reads::are_spoiled_by(const Draft& draft, const DraftPort& output, bool works_in_place) const {
+  const Start& target = draft.accesses[output.target()].starts.front();
+  const core::Reach written = reach_of(draft, output.target(), target);
+  const auto found = by_buffer_.find(target.buffer);
+  bool spoils = found != by_buffer_.end() && std::ranges::any_of(found->second, [&](auto read) {
+                  return read.overlaps(written);
+                });
+  for_each_read(draft, [&](const DraftPort& port, int access, const Start& start) {
+    const bool is_in_step = &port == &output || (works_in_place && &port == draft.inputs.data());
+    if (start.buffer != target.buffer || (is_in_step && coincide(draft, access, output.target())))
+      return;
+    spoils = spoils || reach_of(draft, access, start).overlaps(written);
+  });
+  return spoils;
+}
+
+}  // namespace tilewright::planner

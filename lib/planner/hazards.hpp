@@ -1,0 +1,25 @@
+// Finding the stores that would overwrite what is yet to be read.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "planner/draft.hpp"
+
+namespace tilewright::planner {
+
+/// What some steps read of each buffer.
+class Reads {
+ public:
+  /// Adds all that a draft reads.
+  void add(const Draft& draft);
+
+  /// Whether storing the draft's output would change what these steps read, or what the draft
+  /// itself does at another time than just before it stores there. See Matcher::works_in_place.
+  bool are_spoiled_by(const Draft& draft, const DraftPort& output, bool works_in_place) const;
+
+ private:
+  std::map<int, std::vector<core::Reach>> by_buffer_;
+};
+
+}  // namespace tilewright::planner

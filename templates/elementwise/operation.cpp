@@ -1,0 +1,44 @@
+#include "templates/elementwise/operation.hpp"
+
+#include "templates/common/grid_ports.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+/// The widest that is in memory, and of those, the target's.
+DType widest_dtype(const planner::Draft& draft) {
+  DType widest = draft.accesses[draft.outputs[0].target()].dtype;
+  for (const codegen::Access& access : draft.accesses) {
+    if (access.buffer() != codegen::Start::positions && size_of(access.dtype) > size_of(widest))
+      widest = access.dtype;
+  }
+  return widest;
+}
+
+/// Passes its input on, so that all the work is in the ports.
+struct Elementwise {
+  static bool works_in_place() { return true; }
+
+  static Match match(planner::Draft& draft) {
+    draft.follow_target();
+    const size_t rank = draft.outputs[0].shape.size();
+    const bool has_rows = rank > 1;
+    const size_t outer = has_rows ? rank - 1 : 0;
+    const GridAxes axes{planner::axis_range(0, outer), planner::axis_range(outer, rank)};
+    return {has_rows ? "elementwise_2d" : "elementwise_1d",
+            grid_problem(draft, lay_grid(draft, axes, axes), has_rows, widest_dtype(draft)),
+            grid_types};
+  }
+
+  bool operator==(const Elementwise&) const = default;
+};
+
+}  // namespace
+
+const planner::Matcher& elementwise_matcher() {
+  // Never destroyed: a static object may compute while the process exits.
+  static const auto& matcher = *new planner::MatcherOf(Elementwise{});
+  return matcher;
+}
+
+}  // namespace tilewright::kernels

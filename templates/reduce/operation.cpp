@@ -1,0 +1,71 @@
+#include "templates/reduce/operation.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "codegen/types.hpp"
+#include "templates/common/grid_ports.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+using expression::Op;
+using planner::by_falling_stride;
+
+/// The access of the input that reads the most bytes; -1 if none reads memory.
+int heaviest_input(const planner::Draft& draft) {
+  int heaviest = -1;
+  int64_t most = 0;
+  for (const int access : draft.inputs[0].accesses) {
+    if (draft.accesses[access].buffer() == codegen::Start::positions) continue;
+    const core::Layout& layout = draft.layouts[access];
+    auto bytes = static_cast<int64_t>(size_of(draft.accesses[access].dtype));
+    for (size_t axis = 0; axis < layout.shape.size(); ++axis) {
+      if (layout.strides[axis] != 0) bytes *= layout.shape[axis];
+    }
+    if (bytes > most) {
+      most = bytes;
+      heaviest = access;
+    }
+  }
+  return heaviest;
+}
+
+std::string holes(codegen::Generator& code, Reduction reduction) {
+  const auto [fold, finds_position] = reduction;
+  const DType dtype = code.ports().inputs[0].dtype;
+  const Op op = !finds_position ? fold : fold == Op::maximum ? Op::greater : Op::less;
+  return fmt::format("#define FOLD {}\n#define IDENTITY {}\n#define FINDS_POSITION {:d}\n{}",
+                     code.function(op, dtype), codegen::identity_of(fold, dtype), finds_position,
+                     fold_types(code, fold == Op::add));
+}
+
+}  // namespace
+
+// The template is named by where the contiguous axis of the heaviest operand lies.
+Match Reduction::match(planner::Draft& draft) const {
+  const size_t result_rank = draft.outputs[0].shape.size();
+  const size_t rank = draft.inputs[0].shape.size();
+  const int heaviest = heaviest_input(draft);
+  const int leading = heaviest >= 0 ? heaviest : draft.outputs[0].target();
+  core::Layout guide = draft.layouts[leading];
+  while (guide.strides.size() < rank) guide.strides.push_back(0);
+
+  const Dims kept = by_falling_stride(guide, 0, result_rank);
+  // A position counts in the order that the user sees.
+  const Dims reduced = finds_position ? planner::axis_range(result_rank, rank)
+                                      : by_falling_stride(guide, result_rank, rank);
+  const bool across = !kept.empty() && by_falling_stride(guide, 0, rank).back() == kept.back();
+  const Cut size = across ? lay_grid(draft, {reduced, kept}, {{}, kept})
+                          : lay_grid(draft, {kept, reduced}, {kept, {}});
+
+  Problem problem = grid_problem(draft, size, !kept.empty(), draft.accesses[leading].dtype);
+  if (finds_position) problem.value_bytes = 16;
+  return {across         ? "reduce_2d_cols"
+          : kept.empty() ? "reduce_1d"
+                         : "reduce_2d_rows",
+          std::move(problem), [*this](codegen::Generator& code) { return holes(code, *this); }};
+}
+
+}  // namespace tilewright::kernels

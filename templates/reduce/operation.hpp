@@ -1,0 +1,25 @@
+// The operation of the reduce family, and how it meets its templates. Beyond the ports of
+// common/grid_ports.hpp, their kernels see:
+//
+//   FOLD(a, b), IDENTITY     the operator, and the value that leaves any other as it is
+//   FINDS_POSITION           if so, FOLD says whether a beats b
+#pragma once
+
+#include "planner/family.hpp"
+
+namespace tilewright::kernels {
+
+/// Folds elements with an operator: add, multiply, maximum or minimum. The operand has the result's
+/// axes, and then those to reduce.
+struct Reduction {
+  expression::Op fold = expression::Op::add;
+  /// Gives the first position of the maximum or minimum in place of its value.
+  bool finds_position = false;
+
+  static bool takes_any_order() { return true; }
+  Match match(planner::Draft& draft) const;
+
+  bool operator==(const Reduction&) const = default;
+};
+
+}  // namespace tilewright::kernels

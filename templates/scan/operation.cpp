@@ -1,0 +1,59 @@
+#include "templates/scan/operation.hpp"
+
+#include <span>
+
+#include <fmt/format.h>
+
+#include "templates/common/grid_ports.hpp"
+
+namespace tilewright::kernels {
+namespace {
+
+std::string holes(codegen::Generator& code, const Scan& scan) {
+  const DType dtype = code.ports().inputs[0].dtype;
+  std::vector<std::string> arguments{"a", "b"};
+  std::vector<DType> dtypes{dtype, dtype};
+  for (const codegen::Port& port : std::span(code.ports().inputs).subspan(1)) {
+    arguments.push_back(code.uniform(port));
+    dtypes.push_back(port.dtype);
+  }
+  std::string start;
+  if (scan.results == Scan::exclusive) {
+    start = fmt::format("#define FIRST_RESULT {}\n", arguments.back());
+    arguments.pop_back();
+  }
+  const auto& function = scan.function.pointer;
+  return fmt::format(
+      "{}#define FOLD(a, b) {}({})\n#define TOTALS_ONLY {:d}\n{}", start,
+      function ? code.functors.define(*function, dtypes, dtype) : code.function(scan.fold, dtype),
+      fmt::join(arguments, ", "), scan.results == Scan::last,
+      fold_types(code, !function && scan.fold == expression::Op::add));
+}
+
+}  // namespace
+
+// Each row is combined in order along its columns.
+Match Scan::match(planner::Draft& draft) const {
+  const int target = draft.outputs[0].target();
+  const Dims columns{static_cast<int64_t>(axis)};
+  Dims rows;
+  for (const int64_t each :
+       planner::by_falling_stride(draft.layouts[target], 0, draft.outputs[0].shape.size())) {
+    if (each != columns[0]) rows.push_back(each);
+  }
+  const Cut size = lay_grid(draft, {rows, columns}, {rows, results == last ? Dims() : columns});
+
+  Problem problem = grid_problem(draft, size, false, draft.accesses[target].dtype);
+  if (results == last) problem.traits["totals_only"] = 1;
+  if (size.m > 1) {
+    const auto step = [&](size_t loop) {
+      return std::abs(draft.accesses[target].strides[draft.inputs[0].loops[loop]].back());
+    };
+    problem.traits["rows"] = size.m;
+    problem.traits["is_across"] = size.n > 1 && step(0) < step(1);
+  }
+  return {"scan_1d", std::move(problem),
+          [*this](codegen::Generator& code) { return holes(code, *this); }};
+}
+
+}  // namespace tilewright::kernels
