@@ -53,6 +53,10 @@ struct Exercise {
   std::function<Sizes(Random& random, size_t index, double scale)> draw;
   /// With no size much above this, the reference is quick, and a variant still has several tiles.
   int64_t small_size = 400;
+  /// How many drawn shapes it takes to cover their kinds well.
+  size_t max_shapes = 45;
+  /// Its share of a tuning's time, beside other templates'.
+  double budget_weight = 2;
 
   /// How far an element of an output may be from the reference's.
   std::function<double(const Problem&)> tolerance = [](const Problem& problem) {

@@ -16,6 +16,8 @@ struct SizeInfo {
   /// Whether it counts problems that have nothing to do with each other. Such a size may be left
   /// out where it is 1, and has no bearing on alignment.
   bool is_batch = false;
+  /// Where it would be less than this, the work is another template's.
+  int64_t min = 1;
 };
 
 /// How ISAAC, whose arrays are column-major, would name a template's work.
@@ -42,6 +44,8 @@ struct Template {
   /// Without it, they are the first variant's parameters, in order.
   std::function<Candidate(const std::vector<int64_t>&)> from_positional{};
   ColumnMajorTwin column_major{};
+  /// Which operands it takes transposed, in BLAS's terms, such as "nt"; empty if BLAS has no word.
+  std::string transposes{};
   /// For a template that is bound by arithmetic rather than by memory: how much of it a call does.
   std::function<double(const Sizes&)> multiply_adds{};
   /// Whether its float32 calls have a `Precision`.

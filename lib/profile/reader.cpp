@@ -57,8 +57,10 @@ TunedShape read_shape(const Place& place, const Template& tmpl, size_t candidate
   TunedShape shape;
   const Place sizes = place["sizes"];
   size_names(sizes, tmpl);
-  for (const auto& [name, is_batch] : tmpl.sizes)
-    shape.sizes.set(name, is_batch && !sizes.has(name) ? 1 : sizes[name].integer(1, max_size));
+  for (const kernels::SizeInfo& size : tmpl.sizes) {
+    const bool is_left_out = size.is_batch && !sizes.has(size.name);
+    shape.sizes.set(size.name, is_left_out ? 1 : sizes[size.name].integer(1, max_size));
+  }
   if (shape.sizes.volume() > max_size)
     sizes.fail(fmt::format("the sizes' product is larger than {}", max_size));
   shape.winner = place["winner"].integer(0, static_cast<int64_t>(candidates) - 1);

@@ -63,8 +63,8 @@ Json to_json(const Candidate& candidate) {
 
 Json to_json(const Sizes& sizes, const kernels::Template& tmpl) {
   Json json = Json::object();
-  for (const auto& [name, is_batch] : tmpl.sizes) {
-    if (!is_batch || sizes[name] != 1) json[name] = sizes[name];
+  for (const kernels::SizeInfo& size : tmpl.sizes) {
+    if (!size.is_batch || sizes[size.name] != 1) json[size.name] = sizes[size.name];
   }
   return json;
 }

@@ -204,8 +204,11 @@ Template grid_template(std::string name, bool has_rows) {
   Template tmpl;
   tmpl.name = std::move(name);
   tmpl.sizes = has_rows ? std::vector<SizeInfo>{{"M"}, {"N"}} : std::vector<SizeInfo>{{"N"}};
+  for (SizeInfo& size : tmpl.sizes) size.min = 2;
   tmpl.exercise.draw = has_rows ? draw_matrix : draw_vector;
   tmpl.exercise.small_size = has_rows ? 400 : 80'000;
+  tmpl.exercise.max_shapes = has_rows ? 45 : 12;
+  tmpl.exercise.budget_weight = has_rows ? 2 : 1;
   tmpl.from_positional = [has_rows](const std::vector<int64_t>& values) {
     return from_positional(values, has_rows);
   };

@@ -58,6 +58,8 @@ Exercise exercise(AlongDepth along_depth) {
           },
       .draw = draw_product,
       .small_size = 208,
+      .max_shapes = 110,
+      .budget_weight = 7,
       .tolerance =
           [](const Problem& problem) { return contraction_tolerance(problem, problem.sizes["K"]); },
       .check = [=](const Problem& problem,
@@ -86,16 +88,21 @@ std::vector<Variant> variants(AlongDepth along_depth) {
   return all;
 }
 
+std::string transposes(AlongDepth along_depth) {
+  return {along_depth.a ? 'n' : 't', along_depth.b ? 't' : 'n'};
+}
+
 Template gemm(AlongDepth along_depth) {
   return {
       .name = gemm_name(along_depth),
       .family = "gemm",
-      .sizes = {{"M"}, {"N"}, {"K"}, {"batch", true}},
+      .sizes = {{"M", false, 2}, {"N", false, 2}, {"K", false, 2}, {"batch", true}},
       .variants = variants(along_depth),
       .reference = reference(),
       .exercise = exercise(along_depth),
       .from_positional = from_positional,
       .column_major = {gemm_name({!along_depth.b, !along_depth.a}), {"M", "N"}},
+      .transposes = transposes(along_depth),
       .multiply_adds = &Sizes::volume,
       .has_precision = true,
   };
@@ -103,9 +110,7 @@ Template gemm(AlongDepth along_depth) {
 
 }  // namespace
 
-std::string gemm_name(AlongDepth along_depth) {
-  return fmt::format("gemm_{}{}", along_depth.a ? 'n' : 't', along_depth.b ? 't' : 'n');
-}
+std::string gemm_name(AlongDepth along_depth) { return "gemm_" + transposes(along_depth); }
 
 void add_gemm(Registry& registry) {
   for (const bool a : {true, false}) {

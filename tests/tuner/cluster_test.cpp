@@ -8,6 +8,7 @@
 #include "support/random.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/workers/pool.hpp"
 
 namespace tilewright::tuner {
@@ -72,12 +73,12 @@ class WorkerPools : public testing::Test {
       ranks.push_back(
           {std::make_unique<FakeGroup>(watches[device], timings[ranks.size()]), device, 2});
     WorkerPool pool(std::move(ranks), takes_turns);
-    const Task task{&kernels::find_template("reduce_1d")};
+    const Task task{&builtin("reduce_1d")};
     for (int64_t next = 0; next < 60 || !pool.is_idle();) {
       for (; next < 60 && pool.has_room(Need::builder); ++next) {
         const Candidate candidate = make_candidate(
             "reduce_1d", {"strided", {{"group_n", 1 + next / 2}, {"fill", next + 1}}});
-        pool.submit(request_for(task, Action::screen, {candidate}, {{1, 64}}), Need::builder);
+        pool.submit(request_for(task, Action::screen, {candidate}, {vector_of(64)}), Need::builder);
       }
       if (const std::optional<Finished> finished = pool.advance())
         failures.push_back(finished->reply.failure);

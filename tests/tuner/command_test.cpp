@@ -31,7 +31,7 @@ TEST(Options, DefaultToEveryTemplateInFloat32) {
   const Options options = parse_options({});
   EXPECT_EQ(options.command, Command::tune);
   EXPECT_EQ(options.budget, 300);
-  EXPECT_EQ(options.tasks.size(), kernels::registry().size());
+  EXPECT_EQ(options.tasks.size(), kernels::builtin_templates().all().size());
   for (const Task& task : options.tasks) EXPECT_TRUE(task.is_broad && task.dtype == float32);
 }
 

@@ -10,6 +10,7 @@
 
 #include "support/text.hpp"
 #include "tests/tuner/process.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/check/checks.hpp"
 #include "tuner/measure/check/dispatcher.hpp"
@@ -56,7 +57,7 @@ WorkerCommand own_worker(double grace_seconds = 60) {
 
 /// For one kernel of these float32 operators, `copies` times.
 Findings findings_for(const Texts& names, double grace_seconds = 60, size_t copies = 1) {
-  Request request{Action::check, "elementwise_1d"};
+  Request request{Action::check, &builtin("elementwise_1d")};
   request.candidates = {{"", {{"vector_width", 2}}}};
   request.operations = names;
   const TargetDevice target(parse_options({"check", "--jobs=1"}));
@@ -105,15 +106,14 @@ TEST_F(DeviceCheck, FindsAFaultThatNeedsASubnormalInAnotherLane) {
 }
 
 TEST_F(DeviceCheck, FindsFaultsInReductionsAndTemplates) {
-  const Sizes sizes{67, 131};
-  const Task task{&kernels::find_template("elementwise_2d"), int32};
+  const Task task{&builtin("elementwise_2d"), int32};
   {
     const Plant plant("return a > b;", "return a < b;");
-    EXPECT_TRUE(contains(check_reduction(test::new_context(), int8, "argmax", sizes, 1).at(0),
+    EXPECT_TRUE(contains(check_reduction(test::new_context(), int8, "argmax", {67, 131}, 1).at(0),
                          {"argmax int8", "expected", "vector_width="}));
   }
   const Plant plant("return (U)a * (U)b;", "return a + b;");
-  EXPECT_TRUE(contains(check_template(test::new_context(), task, sizes).at(0),
+  EXPECT_TRUE(contains(check_template(test::new_context(), task, matrix_of(67, 131)).at(0),
                        {"elementwise_2d int32", "wrong result at 67x131", "vector_width="}));
 }
 
@@ -167,7 +167,7 @@ TEST(DeviceCheckRequests, CoverEveryOperatorDtypeWidthAndTemplateThatTheDeviceHa
   std::set<std::string> subjects;
   for (Request request : list_requests(parse_options({"check", "--all"}), device)) {
     EXPECT_NE(request.dtype, float64);
-    subjects.insert(request.template_name);
+    subjects.insert(request.tmpl->name);
     for (const std::string& name : Texts(request.operations)) {
       request.operations = {name};
       subjects.insert(subject_of(request));

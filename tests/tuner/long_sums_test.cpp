@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "tests/support/support.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/measure/runner.hpp"
 
 namespace tilewright::tuner {
@@ -44,9 +45,9 @@ TEST(LongSums, ASerialCandidateIsRejectedThoughItsShapesAreShort) {
   SerialRunner serial(default_device());
   for (const std::string name : {"reduce_1d", "reduce_2d_rows", "reduce_2d_cols", "scan_1d"}) {
     const Request request{.action = Action::verify,
-                          .template_name = name,
+                          .tmpl = &builtin(name),
                           .candidates = {make_candidate(name, {"strided", {}})},
-                          .shapes = {{.m = name.ends_with("1d") ? 1 : 50, .n = 100}}};
+                          .shapes = {name.ends_with("1d") ? vector_of(100) : matrix_of(50, 100)}};
     EXPECT_EQ(healthy.handle(request).failure, "") << name;
     const Reply reply = serial.handle(request);
     EXPECT_TRUE(contains(reply.failure, {"equal terms is off by"})) << name;
@@ -60,10 +61,10 @@ TEST(LongSums, RightCandidatesPassInEveryFloat) {
     if (dtype == float64 && !test::device_info().has_float64) continue;
     for (const std::string name : {"reduce_1d", "scan_1d"}) {
       const Request request{.action = Action::verify,
-                            .template_name = name,
+                            .tmpl = &builtin(name),
                             .dtype = dtype,
                             .candidates = {make_candidate(name, {"contiguous", {}})},
-                            .shapes = {{.n = 1001}}};
+                            .shapes = {vector_of(1001)}};
       EXPECT_EQ(runner.handle(request).failure, "") << name << " " << name_of(dtype);
     }
   }

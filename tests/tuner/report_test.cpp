@@ -3,6 +3,7 @@
 
 #include "profile/json.hpp"
 #include "tests/support/support.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/measure/clock.hpp"
 
 namespace tilewright::tuner {
@@ -16,9 +17,9 @@ Candidate tiled(int64_t slab) { return make_candidate("gemm_nn", {"tiled", {{"sl
 /// 2 GFLOP go from 4 ms to 2.5 ms. The thin shape moves 8.016 MB, and stays at 1 ms.
 EntryResult made_up(const DeviceInfo& device, const std::string& reason) {
   EntryResult result;
-  result.task = {&kernels::find_template("gemm_nn"),
+  result.task = {&builtin("gemm_nn"),
                  float32,
-                 {{1000, 1000, 1000}, {2, 1000, 2000}},
+                 {product_of(1000, 1000, 1000), product_of(2, 1000, 2000)},
                  false,
                  Precision::ieee,
                  {10, 5},
@@ -72,12 +73,13 @@ TEST(Page, KeepsNamesAsTextAndLoadsNothing) {
 TEST(T4, HasAResultForEachCandidateOnEachShape) {
   const test::Folder folder;
   const DeviceInfo device;
-  const Task task{&kernels::find_template("gemm_nn")};
-  Journal journal(folder.path(), "tune", device, "", now());
-  journal.add({request_for(task, Action::compare, {tiled(16), tiled(8)}, {{2, 3, 4}, {5, 6, 7}}),
+  const Task task{&builtin("gemm_nn")};
+  Journal journal(folder.path(), "tune", device, kernels::builtin_templates(), "", now());
+  journal.add({request_for(task, Action::compare, {tiled(16), tiled(8)},
+                           {product_of(2, 3, 4), product_of(5, 6, 7)}),
                {.microseconds = {100, 200, 300, 400}},
                0.5});
-  journal.add({request_for(task, Action::screen, {tiled(4)}, {{2, 3, 4}}),
+  journal.add({request_for(task, Action::screen, {tiled(4)}, {product_of(2, 3, 4)}),
                {"wrong \xff", FailureKind::correctness}});
 
   const Json json = Json::parse(t4_results(device, journal));

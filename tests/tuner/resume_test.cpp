@@ -11,6 +11,7 @@
 #include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/measure/clock.hpp"
 #include "tuner/run/journal.hpp"
 
@@ -33,14 +34,15 @@ class Journals : public testing::Test {
   std::unique_ptr<Journal> open(const std::string& command = "tune") {
     std::unique_ptr<Journal> journal;
     said = test::printed_by([&] {
-      journal = std::make_unique<Journal>(folder.path(), command, device, kernels, now());
+      journal =
+          std::make_unique<Journal>(folder.path(), command, device, templates, kernels, now());
     });
     return journal;
   }
 
   Finished timing(double microseconds) const {
     return {request_for(task, Action::screen, {make_candidate("reduce_1d", {"strided", {}})},
-                        {{1, 64}}),
+                        {vector_of(64)}),
             {.microseconds = {microseconds}}};
   }
 
@@ -56,8 +58,9 @@ class Journals : public testing::Test {
 
   test::Folder folder;
   DeviceInfo device;
+  Registry templates = kernels::builtin_templates();
   std::string kernels = "first";
-  Task task{&kernels::find_template("reduce_1d")};
+  Task task{&builtin("reduce_1d")};
   std::string file;
   std::string said;
 };
@@ -103,7 +106,7 @@ TEST_F(Journals, AreReadUpToTheirDamage) {
        {std::string(100, '\0') + '\n', std::string(100'000, '[') + '\n',
         std::string(5 << 20, ' ') + line, test::replaced(line, "[13.0]", "[]"),
         test::replaced(line, "[13.0]", "[-1]"), test::replaced(line, "strided", "magic"),
-        test::replaced(line, "\"n\":64", "\"n\":0"),
+        test::replaced(line, "\"N\":64", "\"N\":0"),
         test::replaced(line, "\"vector_width\":", "\"vector_width\":99")}) {
     folder.write(file, text.substr(0, last).append(damaged).append(line));
     EXPECT_EQ(recalled(), 2U) << damaged.substr(0, 500);
@@ -114,7 +117,8 @@ TEST_F(Journals, AreReadUpToTheirDamage) {
 TEST_F(Journals, ThatCannotBeMadeDoNotStopATuning) {
   std::unique_ptr<Journal> journal;
   said = test::printed_by([&] {
-    journal = std::make_unique<Journal>(folder.write("file", ""), "tune", device, kernels, now());
+    journal = std::make_unique<Journal>(folder.write("file", ""), "tune", device, templates,
+                                        kernels, now());
   });
   EXPECT_TRUE(contains(said, {"keeps no journal"}));
   EXPECT_EQ(journal->add(timing(5)).reply.microseconds, std::vector{5.0});

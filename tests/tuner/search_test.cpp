@@ -4,6 +4,7 @@
 #include "kernel/candidate.hpp"
 #include "profile/selector.hpp"
 #include "tests/support/support.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/search/entries.hpp"
 #include "tuner/search/fitting.hpp"
 #include "tuner/search/suggestions.hpp"
@@ -15,11 +16,12 @@ using profile::Entry;
 using Times = std::vector<double>;
 
 const DeviceInfo gpu;
+const Template& elementwise = builtin("elementwise_1d");
 
 /// Vectors of 1024, 2048, ... elements.
 Task vector_task(int shapes) {
-  Task task{&kernels::find_template("elementwise_1d"), float32, {}, true};
-  for (int at = 0; at < shapes; ++at) task.shapes.push_back({1, int64_t{1024} << at});
+  Task task{&builtin("elementwise_1d"), float32, {}, true};
+  for (int at = 0; at < shapes; ++at) task.shapes.push_back(vector_of(int64_t{1024} << at));
   return task;
 }
 
@@ -40,8 +42,9 @@ Candidate winner_of(const Entry& entry, size_t shape) {
 }
 
 Candidate predicted(const Entry& entry, int64_t size) {
-  const profile::Selector selector(entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
-  return entry.candidates.at(selector.rank({1, size}).front());
+  const profile::Selector selector(builtin(entry.template_name), entry,
+                                   {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  return entry.candidates.at(selector.rank(vector_of(size)).front());
 }
 
 /// Candidate 1 wins the six small shapes, and candidate 2 the six large ones.
@@ -53,14 +56,14 @@ Fit two_regimes() {
 
 Entry covering() {
   Entry entry = two_regimes().entry;
-  entry.covers = {{}, {1, int64_t{1} << 40, 1, 1}};
+  entry.covers = {vector_of(1), vector_of(int64_t{1} << 40)};
   return entry;
 }
 
 Entry tuned_on(int64_t size, const Candidate& winner) {
   Entry entry{"elementwise_1d"};
   entry.candidates = {winner};
-  entry.shapes = {{{1, size}, 0, {5}}};
+  entry.shapes = {{vector_of(size), 0, {5}}};
   return entry;
 }
 
@@ -110,7 +113,7 @@ TEST(Search, PassesOverASuggestionThatIsBeingTimed) {
 TEST(Search, FindsAPlantedOptimum) {
   // So long that every value of `fill` changes the launch; the search skips those that do not.
   Task task = vector_task(3);
-  for (Sizes& sizes : task.shapes) sizes.n <<= 18;
+  for (Sizes& sizes : task.shapes) sizes = vector_of(sizes["N"] << 18);
   for (uint64_t seed = 0; seed < 3; ++seed) {
     const Candidate optimum = valid_sample(task, 100 + seed);
     Search search(task, gpu, seed);
@@ -121,13 +124,14 @@ TEST(Search, FindsAPlantedOptimum) {
 }
 
 TEST(Search, ProposesValidCandidatesAndRepeatsWithItsSeed) {
-  for (const Template& tmpl : kernels::registry()) {
+  for (const Template* each : kernels::builtin_templates().all()) {
+    const Template& tmpl = *each;
     const Task task{&tmpl, float32, default_shapes(tmpl, float32, gpu, 4, 0), true};
     const Space space(task, gpu);
     Search first(task, gpu, 7);
     Search second(task, gpu, 7);
     const Candidate optimum =
-        kernels::untuned(tmpl, gpu, kernels::plain_problem(task.shapes[0], float32)).front();
+        kernels::untuned(tmpl, gpu, tmpl.problem(task.shapes[0], float32)).front();
     explore(first, optimum, 10);
     explore(second, optimum, 10);
     ASSERT_FALSE(first.trials().empty()) << tmpl.name;
@@ -140,7 +144,7 @@ TEST(Search, ProposesValidCandidatesAndRepeatsWithItsSeed) {
 }
 
 TEST(Search, StartsEveryVariantAndThenFavoursTheFast) {
-  Template tmpl = kernels::find_template("elementwise_1d");
+  Template tmpl = builtin("elementwise_1d");
   tmpl.variants.resize(1);
   for (const char* name : {"twin", "absent"}) {
     tmpl.variants.push_back(tmpl.variants.front());
@@ -210,7 +214,7 @@ TEST(Fitting, KeepsTheSmallestCover) {
 TEST(Fitting, ReplacesAFailedIncumbentAndDropsAShapeWithNoTimes) {
   const Entry entry = fit_of({{0, 0}, {0, 70}}).entry;
   ASSERT_EQ(entry.shapes.size(), 1U);
-  EXPECT_EQ(entry.shapes[0].sizes.n, 2048);
+  EXPECT_EQ(entry.shapes[0].sizes["N"], 2048);
   EXPECT_EQ(winner_of(entry, 0), numbered(1));
   EXPECT_TRUE(fit_of({{0, 0}}).entry.shapes.empty());
 }
@@ -224,22 +228,25 @@ TEST(Fitting, TheSelectorPredictsShapesItHasNotSeen) {
 }
 
 TEST(Fitting, TheSelectorTellsABatchFromOneProductOfItsSizes) {
-  Task task{&kernels::find_template("gemm_nn"), float32, {}, true};
+  Task task{&builtin("gemm_nn"), float32, {}, true};
   Finals finals;
   for (const int64_t slab : {8, 16})
     finals.candidates.push_back(make_candidate("gemm_nn", {"tiled", {{"slab", slab}}}));
   for (int64_t side = 64; side <= 2048; side *= 2) {
     for (const int64_t batch : {1, 64}) {
-      task.shapes.push_back({side, side, 64, batch});
-      const double time = 5 + volume(task.shapes.back()) / 1e7;
+      task.shapes.push_back(product_of(side, side, 64, batch));
+      const double time = 5 + task.shapes.back().volume() / 1e7;
       finals.microseconds.push_back(batch == 1 ? Times{time, 2 * time} : Times{2 * time, time});
       finals.incumbents.push_back(0);
     }
   }
   const Entry entry = fit_entry(task, gpu, finals).entry;
-  const profile::Selector selector(entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
-  EXPECT_EQ(entry.candidates.at(selector.rank({384, 384, 64}).front()), finals.candidates[0]);
-  EXPECT_EQ(entry.candidates.at(selector.rank({384, 384, 64, 48}).front()), finals.candidates[1]);
+  const profile::Selector selector(builtin(entry.template_name), entry,
+                                   {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  EXPECT_EQ(entry.candidates.at(selector.rank(product_of(384, 384, 64)).front()),
+            finals.candidates[0]);
+  EXPECT_EQ(entry.candidates.at(selector.rank(product_of(384, 384, 64, 48)).front()),
+            finals.candidates[1]);
 }
 
 TEST(Fitting, GeneralizesOnlyOnEnoughEvidence) {
@@ -257,7 +264,7 @@ TEST(Fitting, GeneralizesOnlyOnEnoughEvidence) {
 
 TEST(Merging, APinLeavesOtherShapesTheirChoices) {
   const Entry old = covering();
-  const Entry merged = merge_entries(&old, tuned_on(5000, numbered(9)));
+  const Entry merged = merge_entries(elementwise, &old, tuned_on(5000, numbered(9)));
   EXPECT_TRUE(merged.covers);
   EXPECT_EQ(winner_of(merged, 12), numbered(9));
   for (size_t at = 0; at < 12; ++at) EXPECT_EQ(winner_of(merged, at), winner_of(old, at));
@@ -268,15 +275,15 @@ TEST(Merging, APinLeavesOtherShapesTheirChoices) {
 TEST(Merging, APinOnAFittedShapeLeavesItsNeighboursTheirChoices) {
   Entry old = covering();
   old.selector = {"nearest"};
-  const Entry merged = merge_entries(&old, tuned_on(4096, numbered(9)));
-  EXPECT_EQ(merged.candidates.at(merged.find_shape({1, 4096})->winner), numbered(9));
+  const Entry merged = merge_entries(elementwise, &old, tuned_on(4096, numbered(9)));
+  EXPECT_EQ(merged.candidates.at(merged.find_shape(vector_of(4096))->winner), numbered(9));
   EXPECT_EQ(predicted(merged, 4100), predicted(old, 4100));
 }
 
 TEST(Merging, APinInAnEntryWrittenByHandLeavesOtherShapesTheirChoices) {
   Entry old = covering();
   old.shapes.clear();
-  EXPECT_EQ(predicted(merge_entries(&old, tuned_on(5000, numbered(9))), 5004),
+  EXPECT_EQ(predicted(merge_entries(elementwise, &old, tuned_on(5000, numbered(9))), 5004),
             predicted(old, 5004));
 }
 
@@ -285,8 +292,9 @@ TEST(Merging, AShortTuningThatEndsLastDoesNotDisplaceALongOne) {
   Entry shorter = tuned_on(5000, numbered(9));
   shorter.shapes.push_back({longer.shapes[0].sizes, 0, {5}});
   shorter.covers = longer.covers;
-  for (const Entry& merged : {merge_entries(&longer, shorter), join_entries({longer, shorter}),
-                              join_entries({shorter, longer})}) {
+  for (const Entry& merged :
+       {merge_entries(elementwise, &longer, shorter), join_entries(elementwise, {longer, shorter}),
+        join_entries(elementwise, {shorter, longer})}) {
     EXPECT_EQ(fitted_shapes(merged), 12U);
     EXPECT_EQ(winner_of(merged, 0), winner_of(longer, 0));
     EXPECT_EQ(winner_of(merged, 12), numbered(9));
@@ -294,16 +302,16 @@ TEST(Merging, AShortTuningThatEndsLastDoesNotDisplaceALongOne) {
 }
 
 TEST(Merging, TheLaterOfTwoPinsWins) {
-  const Entry joined =
-      join_entries({tuned_on(1024, numbered(7)), covering(), tuned_on(1024, numbered(8))});
-  EXPECT_EQ(joined.candidates.at(joined.find_shape({1, 1024})->winner), numbered(8));
+  const Entry joined = join_entries(
+      elementwise, {tuned_on(1024, numbered(7)), covering(), tuned_on(1024, numbered(8))});
+  EXPECT_EQ(joined.candidates.at(joined.find_shape(vector_of(1024))->winner), numbered(8));
   EXPECT_EQ(joined.candidates.size(), covering().candidates.size() + 1);
 }
 
 TEST(Merging, APinOfAnotherVariantDoesNotMakeAnEntryLookOld) {
   const Entry old = covering();
-  const Entry merged =
-      merge_entries(&old, tuned_on(5000, make_candidate("elementwise_1d", {"contiguous", {}})));
+  const Entry merged = merge_entries(
+      elementwise, &old, tuned_on(5000, make_candidate("elementwise_1d", {"contiguous", {}})));
   EXPECT_FALSE(vector_task(1).tmpl->has_changed_since(merged.kernels, merged.candidates));
 }
 
@@ -311,15 +319,15 @@ TEST(Merging, RepeatedPinsDoNotPileUpCandidates) {
   Entry entry = covering();
   const size_t fitted = entry.candidates.size();
   for (const int number : {7, 8, 9})
-    entry = merge_entries(&entry, tuned_on(5000, numbered(number)));
+    entry = merge_entries(elementwise, &entry, tuned_on(5000, numbered(number)));
   EXPECT_EQ(entry.candidates.size(), fitted + 1);
   EXPECT_EQ(winner_of(entry, 12), numbered(9));
 }
 
 TEST(Merging, PinsAddUpAndDropWhatTheyNoLongerUse) {
-  Entry entry = merge_entries(nullptr, tuned_on(100, numbered(1)));
-  entry = merge_entries(&entry, tuned_on(200, numbered(2)));
-  entry = merge_entries(&entry, tuned_on(100, numbered(3)));
+  Entry entry = merge_entries(elementwise, nullptr, tuned_on(100, numbered(1)));
+  entry = merge_entries(elementwise, &entry, tuned_on(200, numbered(2)));
+  entry = merge_entries(elementwise, &entry, tuned_on(100, numbered(3)));
   EXPECT_FALSE(entry.covers);
   EXPECT_EQ(entry.candidates.size(), 2U);
   EXPECT_EQ(winner_of(entry, 0), numbered(3));
@@ -327,15 +335,15 @@ TEST(Merging, PinsAddUpAndDropWhatTheyNoLongerUse) {
 }
 
 TEST(Merging, PinsFromOlderKernelsAreKnownAsSuchUntilTheyAreRetuned) {
-  Entry old = merge_entries(nullptr, tuned_on(100, numbered(1)));
+  Entry old = merge_entries(elementwise, nullptr, tuned_on(100, numbered(1)));
   old.kernels = "older";
-  EXPECT_EQ(merge_entries(&old, tuned_on(200, numbered(2))).kernels, "older");
-  EXPECT_NE(merge_entries(&old, tuned_on(100, numbered(2))).kernels, "older");
+  EXPECT_EQ(merge_entries(elementwise, &old, tuned_on(200, numbered(2))).kernels, "older");
+  EXPECT_NE(merge_entries(elementwise, &old, tuned_on(100, numbered(2))).kernels, "older");
 }
 
 TEST(Merging, ABroadTuningKeepsEarlierPins) {
-  const Entry old = merge_entries(nullptr, tuned_on(5000, numbered(9)));
-  const Entry merged = merge_entries(&old, covering());
+  const Entry old = merge_entries(elementwise, nullptr, tuned_on(5000, numbered(9)));
+  const Entry merged = merge_entries(elementwise, &old, covering());
   EXPECT_TRUE(merged.covers);
   EXPECT_EQ(winner_of(merged, 12), numbered(9));
   EXPECT_EQ(predicted(merged, 5004), numbered(1));

@@ -4,7 +4,6 @@
 
 #include "tests/support/support.hpp"
 #include "tuner/measure/gpu_clock.hpp"
-#include "tuner/measure/operands.hpp"
 #include "tuner/measure/rounds.hpp"
 #include "tuner/workers/protocol.hpp"
 
@@ -86,21 +85,6 @@ TEST(GpuClock, ChargesACallForOneEventAndLeavesItsDataAlone) {
   EXPECT_EQ(alone, static_cast<double>(first.elapsed_time()) / 1e3);
   EXPECT_GE(clock.microseconds({first, second}), alone);
   EXPECT_LE(clock.microseconds({first, second}), alone + clock.microseconds({second}));
-}
-
-TEST(Operands, VerifyBatchesAndArraysThatOutgrowTheirRandomValues) {
-  Operands operands(default_context(), bfloat16, Precision::ieee);
-  const Template& tmpl = kernels::find_template("gemm_nt");
-  const auto run = [](const Statement& statement) { enqueue(statement); };
-  EXPECT_EQ(operands.verify(tmpl, {32, 32, 32, 3}, run), "");
-  const Sizes large{128, 64, 256, 40};
-  EXPECT_EQ(operands.verify(tmpl, large, run), "");
-  const auto spoil_last_batch = [](const Statement& statement) {
-    enqueue(statement);
-    const Array last = statement.target()[39];
-    last.write(std::vector<uint16_t>(last.size()).data());
-  };
-  EXPECT_TRUE(test::contains(operands.verify(tmpl, large, spoil_last_batch), {"wrong result"}));
 }
 
 }  // namespace

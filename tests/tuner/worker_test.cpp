@@ -9,6 +9,7 @@
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "tests/support/support.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/runner.hpp"
 
@@ -87,7 +88,7 @@ class Workers : public testing::Test {
   void plant(const std::vector<Plant>& plants) const {
     profile::Entry entry{"elementwise_1d"};
     for (const Plant each : plants) {
-      entry.shapes.push_back({{1, 16 * each}, entry.candidates.size()});
+      entry.shapes.push_back({vector_of(16 * each), entry.candidates.size()});
       entry.candidates.push_back(
           make_candidate("elementwise_1d", {"contiguous", {{"fill", each}}}));
     }

@@ -6,6 +6,7 @@
 #include "profile/reader.hpp"
 #include "support/text.hpp"
 #include "tests/tuner/process.hpp"
+#include "tests/tuner/templates.hpp"
 #include "tuner/run/budget.hpp"
 #include "tuner/workload/numbers.hpp"
 #include "tuner/workload/workload.hpp"
@@ -184,12 +185,8 @@ TEST_F(Workloads, ARecordThatCannotBeKeptIsAWarning) {
 
 TEST(Budget, GoesWhereAWorkloadSpendsItsTime) {
   const auto task = [](const char* name, double microseconds) {
-    return Task{&kernels::find_template(name),
-                float32,
-                {{1, 64}},
-                false,
-                Precision::ieee,
-                {1},
+    return Task{&builtin(name), float32,         {builtin(name).all_sizes(vector_of(64))},
+                false,          Precision::ieee, {1},
                 {microseconds}};
   };
   const std::vector tasks{task("reduce_1d", 900), task("gemm_nn", 100)};
@@ -216,7 +213,7 @@ TEST_F(Tune, SpendsItsBudgetOnAWorkloadAndReports) {
   const profile::Entry entry = profile::read_profile(file).entries.at(0);
   EXPECT_EQ(entry.template_name, "reduce_1d");
   EXPECT_FALSE(entry.covers);
-  EXPECT_NE(entry.find_shape({1, 8'000'000}), nullptr);
+  EXPECT_NE(entry.find_shape(vector_of(8'000'000)), nullptr);
   EXPECT_TRUE(
       contains(test::read_text(folder.path("r.html")), {"8000000", "memory ceiling", "<svg"}));
   EXPECT_FALSE(profile::Json::parse(test::read_text(folder.path("t4.json"))).at("results").empty());

@@ -50,13 +50,18 @@ Texts allowances(const TargetDevice& target) {
   return texts;
 }
 
-profile::Json report_on(const TargetDevice& target, const std::vector<Request>& requests,
-                        const Findings& findings) {
-  return {{"device", target.info.name},          {"platform", target.device.platform().name()},
-          {"driver", target.info.driver},        {"kernels", kernel_source_fingerprint()},
-          {"handling", handling(target.info)},   {"allowances", allowances(target)},
-          {"widths", operator_widths(requests)}, {"checks", findings.checks},
-          {"skipped", findings.skipped},         {"faults", findings.faults}};
+profile::Json report_on(const Options& options, const TargetDevice& target,
+                        const std::vector<Request>& requests, const Findings& findings) {
+  return {{"device", target.info.name},
+          {"platform", target.device.platform().name()},
+          {"driver", target.info.driver},
+          {"kernels", kernel_source_fingerprint(options.templates)},
+          {"handling", handling(target.info)},
+          {"allowances", allowances(target)},
+          {"widths", operator_widths(requests)},
+          {"checks", findings.checks},
+          {"skipped", findings.skipped},
+          {"faults", findings.faults}};
 }
 
 std::string as_text(const profile::Json& report, const Findings& findings) {
@@ -84,7 +89,7 @@ int check_device(const Options& options, WorkerCommand worker) {
   worker.grace_seconds *= 2;  // A kernel of many operators is slow to compile.
   const Findings findings = run_requests(requests, target.start_workers(std::move(worker)));
 
-  const profile::Json report = report_on(target, requests, findings);
+  const profile::Json report = report_on(options, target, requests, findings);
   support::print(options.prints_json ? profile::format_json(report, 2) : as_text(report, findings));
   return findings.faults.empty() && findings.skipped == 0 ? 0 : 1;
 }

@@ -10,25 +10,9 @@
 #include "tuner/workers/target_device.hpp"
 
 namespace tilewright::tuner {
-namespace {
-
-/// A ragged shape and an aligned one, each of several tiles.
-std::vector<Sizes> test_shapes(const Template& tmpl) {
-  const int64_t side = tmpl.sizes.size() == 1 ? 70'000 : 176;
-  std::vector<Sizes> shapes(2);
-  int64_t extra = 1;
-  for (const std::string& name : tmpl.sizes) {
-    if (name == "batch") continue;
-    shapes[0][name] = side + (extra += 2);
-    shapes[1][name] = side;
-  }
-  return shapes;
-}
-
-}  // namespace
 
 int check_profile(const Options& options, const WorkerCommand& worker) {
-  const profile::Profile checked = profile::read_profile(options.file);
+  const profile::Profile checked = profile::read_profile(options.file, options.templates);
   const TargetDevice target(options);
   const core::DeviceIdentity& own = target.info.identity;
   if (!core::applies_to(checked.device, target.info)) {
@@ -43,12 +27,13 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
   std::vector<std::string> faults;
   size_t count = 0;
   for (const profile::Entry& entry : checked.entries) {
+    const Task task = task_of(entry, options.templates);
     for (const std::optional<Candidate>& candidate :
-         profile::usable_candidates(entry, target.info, faults)) {
+         profile::usable_candidates(*task.tmpl, entry, target.info, faults)) {
       ++count;
       if (!candidate) continue;
-      const Task task = task_of(entry);
-      pool.submit(request_for(task, Action::verify, {*candidate}, test_shapes(*task.tmpl)),
+      pool.submit(request_for(task, Action::verify, {*candidate},
+                              {ragged_shape(*task.tmpl), aligned_shape(*task.tmpl)}),
                   Need::builder);
     }
   }

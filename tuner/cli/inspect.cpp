@@ -20,8 +20,7 @@ int print(const Options& options, const Json& json, const std::string& text) {
   return 0;
 }
 
-std::string describe_entry(const profile::Entry& entry) {
-  const Template& tmpl = kernels::find_template(entry.template_name);
+std::string describe_entry(const profile::Entry& entry, const Template& tmpl) {
   std::string text = fmt::format(
       "\n{} {} {}: {} shapes; {}\n", tmpl.name, name_of(entry.dtype), name_of(entry.precision),
       entry.shapes.size(),
@@ -70,7 +69,7 @@ int list_devices(const Options& options) {
 }
 
 int show_profile(const Options& options) {
-  const profile::Profile shown = profile::read_profile(options.file);
+  const profile::Profile shown = profile::read_profile(options.file, options.templates);
   const auto& [vendor, architecture, name] = shown.device;
   Json json{{"format", profile::format_version},
             {"device", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}},
@@ -78,15 +77,16 @@ int show_profile(const Options& options) {
   std::string text = fmt::format("{}: format {}, for {} ({}, {})\n", shown.source,
                                  profile::format_version, name, vendor, architecture);
   for (const profile::Entry& entry : shown.entries) {
-    json["entries"].push_back(profile::to_json(entry));
-    text += describe_entry(entry);
+    const Template& tmpl = options.templates.at(entry.template_name);
+    json["entries"].push_back(profile::to_json(entry, tmpl));
+    text += describe_entry(entry, tmpl);
   }
   return print(options, json, text);
 }
 
 int explain_choice(const Options& options) {
   const DeviceInfo device = driver::describe(options.find_device());
-  profile::Library library(device);
+  profile::Library library(device, options.templates);
   if (!options.file.empty() && std::filesystem::exists(options.file)) library.load(options.file);
   library.search(!options.is_fresh);
   Json json = Json::array();
@@ -97,7 +97,7 @@ int explain_choice(const Options& options) {
       Json item{{"template", task.tmpl->name},
                 {"dtype", name_of(task.dtype)},
                 {"precision", name_of(task.precision)},
-                {"sizes", profile::to_json(sizes, task.tmpl->sizes)},
+                {"sizes", profile::to_json(sizes, *task.tmpl)},
                 {"origin", origin}};
       item.update(profile::to_json(candidate));
       json.push_back(std::move(item));

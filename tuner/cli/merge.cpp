@@ -20,12 +20,13 @@ std::string describe(const Profile& profile) {
 
 /// One entry for each key that the inputs have. What the output holds already is the earliest
 /// input.
-std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profile>& inputs) {
+std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profile>& inputs,
+                                 const Registry& templates) {
   std::vector<std::string> names;
   std::vector<std::vector<Entry>> groups;
   for (const Profile& input : inputs) {
     for (const Entry& entry : input.entries) {
-      const size_t at = index_in(names, task_of(entry).name());
+      const size_t at = index_in(names, task_of(entry, templates).name());
       if (at == groups.size()) {
         groups.emplace_back();
         if (const Entry* old = output.find_entry(entry.template_name, entry.dtype, entry.precision))
@@ -36,8 +37,10 @@ std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profil
   }
   std::vector<Entry> joined;
   joined.reserve(groups.size());
-  for (const std::vector<Entry>& group : groups)
-    joined.push_back(group.size() == 1 ? group.front() : join_entries(group));
+  for (const std::vector<Entry>& group : groups) {
+    const Template& tmpl = templates.at(group.front().template_name);
+    joined.push_back(group.size() == 1 ? group.front() : join_entries(tmpl, group));
+  }
   return joined;
 }
 
@@ -46,7 +49,7 @@ std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profil
 int merge_profiles(const Options& options) {
   std::vector<Profile> inputs;
   for (const std::string& file : options.inputs) {
-    inputs.push_back(profile::read_profile(file));
+    inputs.push_back(profile::read_profile(file, options.templates));
     if (inputs.back().device == inputs.front().device) continue;
     throw Error(fmt::format("profiles of different devices cannot be merged: {}, and {}",
                             describe(inputs.front()), describe(inputs.back())));
@@ -56,11 +59,12 @@ int merge_profiles(const Options& options) {
   device.name = inputs.back().reported_name;
   device.driver = inputs.back().driver;
   size_t count = 0;
-  profile::update_entries(options.file, device, [&](const Profile& output) {
-    std::vector<Entry> joined = join_profiles(output, inputs);
+  const auto join = [&](const Profile& output) {
+    std::vector<Entry> joined = join_profiles(output, inputs, options.templates);
     count = joined.size();
     return joined;
-  });
+  };
+  profile::update_entries(options.file, device, join, options.templates);
   support::print(options.prints_json
                      ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
                      : fmt::format("Merged {} entries into {}\n", count, options.file));

@@ -8,9 +8,8 @@
 #include <fmt/format.h>
 #include <boost/program_options.hpp>
 
-#include "profile/reader.hpp"
 #include "support/text.hpp"
-#include "tuner/run/progress.hpp"
+#include "tuner/cli/shape_flag.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -42,11 +41,11 @@ po::options_description visible_options() {
   // clang-format off
   options.add_options()
       ("device,d", text("D"), "an index or part of a name; default: as the library chooses")
-      ("template", list("T,..."), "templates, or families such as gemm; default: all")
+      ("template", list("T,..."), "templates, or their families; default: all")
       ("dtype", list("T,..."), "default: float32")
       ("precision", list("P,..."), "of float32 products: ieee, tf32x3 or tf32; default: ieee")
-      ("shape", list("MxNxK"), "tune this shape alone; repeatable. N and MxN select the templates "
-                               "of one and two sizes, and MxNxKxB is a batch")
+      ("shape", list("AxBxC"), "tune this shape alone; repeatable. It gives a template's sizes in order, "
+                               "or by name as in A=64,B=32, and selects the templates that have them")
       ("workload", list("FILE"), "tune the shapes of a CSV file, such as TILEWRIGHT_RECORD=FILE makes a "
                                  "program write; repeatable")
       ("layout", text("row|column"), "the terms that templates and shapes are given in")
@@ -66,12 +65,26 @@ po::options_description visible_options() {
   return options;
 }
 
-po::variables_map parse_flags(const Texts& arguments) {
+po::options_description fixed_options() {
   po::options_description all = visible_options();
   all.add_options()("words", po::value<Texts>());
-  for (const Template& each : kernels::registry()) all.add_options()(each.name.c_str(), "");
   for (const DType dtype : tunable_dtypes)
     all.add_options()(std::string(name_of(dtype)).c_str(), "");
+  return all;
+}
+
+/// Those that are flags too: all whose names no other flag has.
+std::vector<const Template*> flag_templates(const Registry& templates) {
+  const po::options_description taken = fixed_options();
+  std::vector<const Template*> all = templates.all();
+  std::erase_if(
+      all, [&](const Template* tmpl) { return taken.find_nothrow(tmpl->name, false) != nullptr; });
+  return all;
+}
+
+po::variables_map parse_flags(const Texts& arguments, const Registry& templates) {
+  po::options_description all = fixed_options();
+  for (const Template* tmpl : flag_templates(templates)) all.add_options()(tmpl->name.c_str(), "");
   po::positional_options_description words;
   words.add("words", -1);
   const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
@@ -87,7 +100,8 @@ po::variables_map parse_flags(const Texts& arguments) {
 
 class Flags {
  public:
-  explicit Flags(const Texts& arguments) : map_(parse_flags(arguments)) {}
+  Flags(const Texts& arguments, const Registry& templates)
+      : map_(parse_flags(arguments, templates)) {}
 
   bool has(std::string_view name) const { return map_.count(std::string(name)) > 0; }
   std::string text(const char* name) const { return has(name) ? map_[name].as<std::string>() : ""; }
@@ -130,12 +144,12 @@ double parse_budget(const std::string& text) {
   throw UsageError(fmt::format("--budget takes a time such as 90s, 5m or 1h, not '{}'", text));
 }
 
-Filter parse_selection(const Flags& flags, bool tunes) {
+Filter parse_selection(const Flags& flags, const Registry& templates, bool tunes) {
   Filter chosen;
   for (const std::string& name : flags.list("template")) {
-    for (const Template* each : templates_named(name)) index_in(chosen.templates, each);
+    for (const Template* each : templates_named(name, templates)) index_in(chosen.templates, each);
   }
-  for (const Template* each : all_templates()) {
+  for (const Template* each : flag_templates(templates)) {
     if (flags.has(each->name)) index_in(chosen.templates, each);
   }
   for (const std::string& name : flags.list("dtype")) {
@@ -154,51 +168,14 @@ Filter parse_selection(const Flags& flags, bool tunes) {
   return chosen;
 }
 
-/// Nothing if the template has another number of sizes.
-std::optional<Sizes> parse_shape(const std::string& text, const Template& tmpl) {
-  const Texts parts = support::split(support::lower_case(text), 'x');
-  Sizes sizes;
-  for (size_t at = 0; at < parts.size(); ++at) {
-    const auto value = support::parse_integer(parts[at]);
-    if (!value || *value < 1)
-      throw UsageError(
-          fmt::format("--shape takes positive sizes such as 1024x64x512, not '{}'", text));
-    if (at < tmpl.sizes.size()) sizes[tmpl.sizes[at]] = *value;
-  }
-  if (parts.size() != tmpl.sizes.size() &&
-      !(parts.size() + 1 == tmpl.sizes.size() && tmpl.sizes.back() == "batch"))
-    return std::nullopt;
-  if (volume(sizes) > profile::max_size)
-    throw UsageError(fmt::format("shape {} is too large", text));
-  for (const std::string& name : tmpl.sizes) {
-    if (name == "batch" || sizes[name] > 1) continue;
-    throw UsageError(
-        fmt::format("{} does not run shape {}: with {} = 1, a template of fewer sizes does",
-                    tmpl.name, text, name));
-  }
-  return sizes;
-}
-
-/// NumPy writes one shape with commas, but here they part several.
-void say_if_commas_make_vectors(const Texts& given) {
-  for (const std::string& text : given) {
-    const Texts parts = support::split(text, ',');
-    const auto is_length = [](const std::string& part) {
-      return support::parse_integer(part).has_value();
-    };
-    if (parts.size() < 2 || parts.size() > 4 || !std::ranges::all_of(parts, is_length)) continue;
-    say(fmt::format("--shape {} names {} vectors. For one shape of these sizes, write {}.", text,
-                    parts.size(), fmt::join(parts, "x")));
-  }
-}
-
-std::vector<Task> parse_tasks(const Filter& chosen, const Texts& shapes) {
+std::vector<Task> parse_tasks(const Registry& templates, const Filter& chosen,
+                              const Texts& shapes) {
   const bool named = !chosen.templates.empty();
   Texts unused = shapes;
   std::vector<Task> tasks;
   for (const DType dtype : chosen.dtypes.empty() ? std::vector{float32} : chosen.dtypes) {
-    for (const Template* tmpl : named ? chosen.templates : all_templates()) {
-      Task task{chosen.row_major(*tmpl), dtype, {}, shapes.empty()};
+    for (const Template* tmpl : named ? chosen.templates : templates.all()) {
+      Task task{chosen.row_major(*tmpl, templates), dtype, {}, shapes.empty()};
       for (const std::string& text : shapes) {
         const std::optional<Sizes> sizes = parse_shape(text, *tmpl);
         if (!sizes) continue;
@@ -209,7 +186,7 @@ std::vector<Task> parse_tasks(const Filter& chosen, const Texts& shapes) {
         tasks.push_back(std::move(task));
       } else if (named) {
         throw UsageError(fmt::format("no --shape fits {}, whose sizes are {}", tmpl->name,
-                                     fmt::join(tmpl->sizes, ", ")));
+                                     fmt::join(tmpl->size_names(), ", ")));
       }
     }
   }
@@ -283,18 +260,24 @@ void parse_command(const Flags& flags, Options& options) {
 
 }  // namespace
 
-const Template* Filter::row_major(const Template& tmpl) const {
-  return by_columns ? &kernels::find_template(tmpl.column_major_twin) : &tmpl;
+const Template* Filter::row_major(const Template& tmpl, const Registry& known) const {
+  const std::string& twin = tmpl.column_major.name;
+  return by_columns && !twin.empty() ? &known.at(twin) : &tmpl;
 }
 
 Sizes Filter::row_major(const Template& tmpl, Sizes sizes) const {
-  if (by_columns && tmpl.sizes.size() > 1) std::swap(sizes.m, sizes.n);
+  const Texts& swapped = tmpl.column_major.swapped;
+  if (!by_columns || swapped.empty()) return sizes;
+  const int64_t first = sizes[swapped.front()];
+  sizes.set(swapped.front(), sizes[swapped.back()]);
+  sizes.set(swapped.back(), first);
   return sizes;
 }
 
-Options parse_options(const Texts& arguments) {
-  const Flags flags(arguments);
+Options parse_options(const Texts& arguments, const Registry& templates) {
+  const Flags flags(arguments, templates);
   Options options;
+  options.templates = templates;
   if (flags.has("help")) {
     options.command = Command::help;
     return options;
@@ -308,15 +291,15 @@ Options parse_options(const Texts& arguments) {
   options.prints_json = flags.chooses("format", "text", "json");
   options.is_fresh = flags.has("fresh");
   options.uses_mpi = !flags.has("no-mpi");
-  say_if_commas_make_vectors(flags.repeated("shape"));
+  const Texts shapes = split_shapes(flags.repeated("shape"));
   options.checks_all = flags.has("all");
   if (options.checks_all && (options.command != Command::check || !options.file.empty()))
     throw UsageError("--all belongs to check with no file");
   try {
     const Filter& chosen = options.selection =
-        parse_selection(flags, options.command == Command::tune);
+        parse_selection(flags, templates, options.command == Command::tune);
     if (options.workloads.empty())
-      options.tasks = with_precisions(parse_tasks(chosen, flags.list("shape")), chosen.precisions);
+      options.tasks = with_precisions(parse_tasks(templates, chosen, shapes), chosen.precisions);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
@@ -334,14 +317,19 @@ std::string purpose_of(const Options& options) {
   return text;
 }
 
-std::string help_text() {
+std::string help_text(const Registry& templates) {
   std::ostringstream text;
   text << usage << '\n' << visible_options();
-  Texts names;
-  for (const Template& each : kernels::registry()) names.push_back(each.name);
-  text << fmt::format(
-      "\nTemplates:\n  {}\nEach template and dtype is also a flag, as in --gemm_nn --float32.\n",
-      fmt::join(names, " "));
+  text << "\nTemplates, and their sizes in order:\n";
+  for (const Template* tmpl : templates.all()) {
+    Texts sizes;
+    for (const kernels::SizeInfo& size : tmpl->sizes)
+      sizes.push_back(size.is_batch ? fmt::format("[{}]", size.name) : size.name);
+    text << fmt::format(
+        "  {:<20}{}{}\n", tmpl->name + ' ', fmt::join(sizes, " "),
+        tmpl->family == tmpl->name ? "" : fmt::format("; of the family {}", tmpl->family));
+  }
+  text << "Each template and dtype is also a flag, as in --float32.\n";
   return text.str();
 }
 

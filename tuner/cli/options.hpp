@@ -8,6 +8,7 @@
 #include <tilewright/device.hpp>
 #include <tilewright/error.hpp>
 
+#include "templates/builtin.hpp"
 #include "tuner/search/task.hpp"
 
 namespace tilewright::tuner {
@@ -28,11 +29,13 @@ struct Filter {
   bool by_columns = false;
 
   /// From those terms to the profile's.
-  const Template* row_major(const Template& tmpl) const;
+  const Template* row_major(const Template& tmpl, const Registry& known) const;
   Sizes row_major(const Template& tmpl, Sizes sizes) const;
 };
 
 struct Options {
+  /// All that the program knows. Tasks and filters point to these.
+  Registry templates;
   Command command = Command::tune;
   /// What `show` and `check` read, or what tuning and `merge` write.
   std::string file;
@@ -62,11 +65,12 @@ struct Options {
 };
 
 /// The arguments after the program's name. Throws UsageError.
-Options parse_options(const std::vector<std::string>& arguments);
+Options parse_options(const std::vector<std::string>& arguments,
+                      const Registry& templates = kernels::builtin_templates());
 
 /// Equal for two command lines that ask for the same tuning, on whichever device.
 std::string purpose_of(const Options& options);
 
-std::string help_text();
+std::string help_text(const Registry& templates);
 
 }  // namespace tilewright::tuner

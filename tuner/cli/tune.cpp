@@ -85,8 +85,9 @@ bool holds(const profile::Profile& profile, const profile::Entry& entry) {
 }
 
 /// Programs ask some profiles before the default output, whose gains they then never see.
-void say_if_hidden(std::span<const EntryResult> results, const DeviceInfo& device) {
-  profile::Library library(device);
+void say_if_hidden(std::span<const EntryResult> results, const DeviceInfo& device,
+                   const Registry& templates) {
+  profile::Library library(device, templates);
   for (const EntryResult& result : results) {
     const profile::Entry& entry = result.fit.entry;
     for (const profile::TunedShape& shape : entry.shapes) {
@@ -122,7 +123,7 @@ class TuningRun {
       is_interrupted_ = true;
     }
     if (!results_.empty()) report();
-    if (options_.file.empty()) say_if_hidden(results_, target_.info);
+    if (options_.file.empty()) say_if_hidden(results_, target_.info, options_.templates);
     if (is_interrupted_) throw Interrupted("interrupted");
     journal().close();
   }
@@ -180,7 +181,7 @@ class TuningRun {
     return true;
   }
 
-  /// Those of the task's own template first, and then the latest.
+  /// The entries of the task's family. Those of its own template first, and then the latest.
   std::vector<const profile::Entry*> related_entries(const Task& task) const {
     std::vector<const profile::Entry*> related;
     for (auto result = results_.rbegin(); result != results_.rend(); ++result)
@@ -188,6 +189,10 @@ class TuningRun {
     for (const profile::Profile* profile : known_) {
       for (const profile::Entry& entry : profile->entries) related.push_back(&entry);
     }
+    std::erase_if(related, [&](const profile::Entry* entry) {
+      const Template& other = options_.templates.at(entry->template_name);
+      return other.family != task.tmpl->family || other.size_names() != task.tmpl->size_names();
+    });
     std::stable_partition(related.begin(), related.end(), [&](const profile::Entry* entry) {
       return entry->template_name == task.tmpl->name;
     });
@@ -203,11 +208,13 @@ class TuningRun {
     const profile::Entry& fresh = result.fit.entry;
     if (fresh.shapes.empty()) return;
     // The file may have been removed or replaced since an earlier run saved the entry.
-    if (!history.is_saved || !holds(profile::read_for_update(file_, target_.info), fresh)) {
-      profile::update_profile(file_, target_.info, [&](const profile::Profile& old) {
-        return merge_entries(old.find_entry(fresh.template_name, fresh.dtype, fresh.precision),
-                             fresh);
-      });
+    if (!history.is_saved ||
+        !holds(profile::read_for_update(file_, target_.info, options_.templates), fresh)) {
+      const auto merge = [&](const profile::Profile& old) {
+        return merge_entries(
+            *task.tmpl, old.find_entry(fresh.template_name, fresh.dtype, fresh.precision), fresh);
+      };
+      profile::update_profile(file_, target_.info, merge, options_.templates);
     }
     results_.push_back(std::move(result));
     if (!is_interrupted_ && !history.is_saved) journal().mark_saved(task);
@@ -258,16 +265,16 @@ int tune(const Options& options, const WorkerCommand& worker) {
   const std::vector<Task> tasks = tasks_of(options, target.info);
   check_feasible(tasks, target.info);
   check_outputs(options, file);
-  profile::Library library(target.info);
-  library.load(profile::read_for_update(file, target.info));
+  profile::Library library(target.info, options.templates);
+  library.load(profile::read_for_update(file, target.info, options.templates));
 
   WorkerPool pool = start_pool_on_ranks(options, target, worker, cluster.get());
   say(fmt::format("Tuning {} for {:.0f} s, {}.", target.info.name, options.budget,
                   describe_pool(pool)));
   const fs::path cache = support::cache_folder();
   Journal journal(cache.empty() ? cache : cache / "journals",
-                  command_of(options, tasks, target.info, file), target.info,
-                  kernel_source_fingerprint(), start);
+                  command_of(options, tasks, target.info, file), target.info, options.templates,
+                  kernel_source_fingerprint(options.templates), start);
   TuningRun tuning(options, target, file, library, pool, journal);
   try {
     tuning.run(tasks);

@@ -3,38 +3,28 @@
 // is known without adding them.
 #pragma once
 
-#include <functional>
 #include <string>
 
-#include <tilewright/execution.hpp>
-
-#include "tuner/search/task.hpp"
+#include "tuner/measure/operands.hpp"
 
 namespace tilewright::tuner {
 
 class LongSums {
  public:
-  /// Every element of both operands. Small enough for float16 to hold the sums.
+  /// Every element of the inputs. Small enough for float16 to hold the sums.
   static constexpr double element = 0.01;
 
-  LongSums(Context context, DType dtype) : context_(std::move(context)), dtype_(dtype) {}
+  LongSums(Context context, DType dtype)
+      : dtype_(dtype), operands_(std::move(context), dtype, element) {}
 
-  /// Calls `run` on a shape with few and long sums, which runs the same program as `like` does.
-  /// Returns what is wrong; empty if nothing is, or if the template is no reduction or scan of
-  /// floats.
-  std::string verify(const Template& tmpl, const Sizes& like,
-                     const std::function<void(const Statement&)>& run);
+  /// Launches a shape with few and long sums, which runs the same program as `like` does.
+  /// Returns what is wrong; empty if nothing is, or if the template declares no long sum, or the
+  /// dtype is no float.
+  std::string verify(const Template& tmpl, const Sizes& like, const Launcher& launch);
 
  private:
-  void make_arrays();
-
-  Context context_;
   DType dtype_;
-  Array a_;
-  Array b_;
-  Array result_;
-  /// `element`, as the dtype holds it; 0 until the arrays are made.
-  double held_ = 0;
+  Operands operands_;
 };
 
 }  // namespace tilewright::tuner

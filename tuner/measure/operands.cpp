@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstring>
 
-#include <fmt/core.h>
 #include <tilewright/creation.hpp>
 
 #include "core/element.hpp"
 #include "core/layout.hpp"
+#include "runtime/templates.hpp"
 #include "support/random.hpp"
 
 namespace tilewright::tuner {
@@ -17,16 +17,15 @@ namespace {
 constexpr int64_t guard = 256;
 /// The random values repeat after this prime, which no tile or stride shares a factor with.
 constexpr int64_t period = 1'000'003;
-constexpr int64_t b_start = 4099;
+/// How much later each input starts in them.
+constexpr int64_t input_shift = 4099;
 
 /// From -1 to 1, or a small integer; exactly as the dtype holds it.
 double draw(Random& random, DType dtype) {
   double value = 2 * uniform(random) - 1;
   if (!is_floating(dtype))
     value = std::trunc(is_signed_integer(dtype) ? 3 * value : std::abs(2 * value));
-  uint64_t bits = 0;
-  core::store_element(dtype, value, &bits);
-  return core::load_element(dtype, &bits).as<double>();
+  return rounded_to(dtype, value);
 }
 
 /// Floats are converted here, since any dtype to any is slow.
@@ -48,11 +47,34 @@ std::vector<double> read_doubles(const Array& array) {
   return values;
 }
 
-int64_t count_of(const std::string& axes, const Sizes& sizes) {
-  return core::count(kernels::shape_of(axes, sizes));
+/// Makes `arrays[index]` hold at least `length` elements, by `make` if it does not. That drops
+/// the later arrays.
+void reserve(std::vector<Array>& arrays, size_t index, int64_t length,
+             const std::function<Array(int64_t)>& make) {
+  if (index == arrays.size()) return arrays.push_back(make(length));
+  const int64_t before = arrays[index].size();
+  if (length <= before) return;
+  arrays.resize(index);  // The device may have no room for both the old and the new.
+  // Doubling saves uploads, but must not ask for much more than a large shape needs.
+  arrays.push_back(make(std::max(length, std::min<int64_t>(2 * before, 1 << 24))));
+}
+
+Array view_of(const Array& all, int64_t start, const Shape& shape) {
+  return all[Slice{start, start + core::count(shape)}].reshape(shape);
 }
 
 }  // namespace
+
+double rounded_to(DType dtype, double value) {
+  uint64_t bits = 0;
+  core::store_element(dtype, value, &bits);
+  return core::load_element(dtype, &bits).as<double>();
+}
+
+Operands::Operands(Context context, DType dtype, std::optional<double> element)
+    : context_(std::move(context)), dtype_(dtype) {
+  if (element) element_ = rounded_to(dtype, *element);
+}
 
 /// `count` elements that repeat `values`.
 std::vector<char> Operands::encode(std::span<const double> values, int64_t count) const {
@@ -70,64 +92,83 @@ std::vector<char> Operands::encode(std::span<const double> values, int64_t count
 
 std::span<const double> Operands::values(int64_t count) {
   const int64_t made = std::ssize(values_);
-  values_.resize(std::max(count, made));
-  for (int64_t at = made; at < count; ++at)
+  values_.resize(std::max(count, made), element_.value_or(0));
+  for (int64_t at = made; at < count && !element_; ++at)
     values_[at] = at < period ? draw(random_, dtype_) : values_[at - period];
   return std::span(values_).first(count);
 }
 
-void Operands::reserve(int64_t count) {
-  if (count <= capacity_) return;
-  // Doubling saves uploads, but must not ask for much more than a large shape needs.
-  capacity_ = std::max(count, std::min<int64_t>(2 * capacity_, 1 << 24));
-  a_ = b_ = result_ = Array();
-  const int64_t cycle = std::min(period, capacity_);
-  const auto upload = [&](int64_t start) {
-    const std::vector<char> bytes = encode(values(start + cycle).subspan(start), cycle);
-    Array all = empty({capacity_}, dtype_, context_);
-    for (int64_t at = 0; at < capacity_; at += cycle)
-      all[Slice{at, std::min(at + cycle, capacity_)}].write(bytes.data());
-    return all;
-  };
-  a_ = upload(0);
-  b_ = upload(b_start);
-  result_ = empty({capacity_ + 2 * guard}, dtype_, context_);
+/// From the host, so that no check depends on another kernel.
+Array Operands::make_input(size_t index, int64_t length) {
+  const int64_t start = static_cast<int64_t>(index) * input_shift;
+  const int64_t cycle = std::min(period, length);
+  const std::vector<char> bytes =
+      encode(values(start + (element_ ? 1 : cycle)).subspan(start), cycle);
+  Array all = empty({length}, dtype_, context_);
+  for (int64_t at = 0; at < length; at += cycle)
+    all[Slice{at, std::min(at + cycle, length)}].write(bytes.data());
+  return all;
+}
+
+std::vector<Array> Operands::targets(const Template& tmpl, const Sizes& sizes) {
+  std::vector<Array> views;
+  for (const Shape& shape : tmpl.exercise.outputs(sizes)) {
+    const size_t index = views.size();
+    reserve(outputs_, index, core::count(shape) + 2 * guard,
+            [&](int64_t length) { return empty({length}, dtype_, context_); });
+    views.push_back(view_of(outputs_[index], guard, shape));
+  }
+  return views;
 }
 
 Statement Operands::statement(const Template& tmpl, const Sizes& sizes) {
-  const kernels::Exercise& exercise = tmpl.exercise;
-  reserve(std::max({count_of(exercise.a, sizes), count_of(exercise.b, sizes),
-                    count_of(exercise.result, sizes)}));
-  const auto view = [&](const Array& all, int64_t start, const std::string& axes) {
-    return all[Slice{start, start + count_of(axes, sizes)}].reshape(kernels::shape_of(axes, sizes));
-  };
-  return assign(view(result_, guard, exercise.result),
-                exercise.express(view(a_, 0, exercise.a), view(b_, 0, exercise.b)));
+  std::vector<Array> views;
+  for (const Shape& shape : tmpl.exercise.inputs(sizes)) {
+    const size_t index = views.size();
+    reserve(inputs_, index, core::count(shape),
+            [&](int64_t length) { return make_input(index, length); });
+    views.push_back(view_of(inputs_[index], 0, shape));
+  }
+  return assign(targets(tmpl, sizes), runtime::express(views, tmpl.exercise.express));
 }
 
-std::string Operands::verify(const Template& tmpl, const Sizes& sizes,
-                             const std::function<void(const Statement&)>& run) {
-  const Statement exercise = statement(tmpl, sizes);
-  const int64_t count = exercise.target().size();
-  const Array guarded = result_[Slice{0, count + 2 * guard}];
-  const double poison = is_floating(dtype_) ? NAN : 101;
-  guarded.write(encode({&poison, 1}, guarded.size()).data());
-  run(exercise);
+std::vector<std::span<const double>> Operands::host_inputs(const Template& tmpl,
+                                                           const Sizes& sizes) {
+  const std::vector<Shape> shapes = tmpl.exercise.inputs(sizes);
+  int64_t longest = 0;
+  for (const Shape& shape : shapes) longest = std::max(longest, core::count(shape));
+  const std::span<const double> all = values(longest + std::ssize(shapes) * input_shift);
+  std::vector<std::span<const double>> inputs;
+  inputs.reserve(shapes.size());
+  for (const Shape& shape : shapes)
+    inputs.push_back(all.subspan(inputs.size() * input_shift, core::count(shape)));
+  return inputs;
+}
 
-  const std::vector<double> found = read_doubles(guarded);
-  const auto untouched = [&](double value) {
+std::optional<Operands::Outputs> Operands::run(const Template& tmpl, const Sizes& sizes,
+                                               const Launcher& launch) {
+  const Statement exercise = statement(tmpl, sizes);
+  const double poison = is_floating(dtype_) ? NAN : 101;
+  std::vector<Array> guarded;
+  for (const Shape& shape : tmpl.exercise.outputs(sizes)) {
+    guarded.push_back(view_of(outputs_[guarded.size()], 0, {core::count(shape) + 2 * guard}));
+    guarded.back().write(encode({&poison, 1}, guarded.back().size()).data());
+  }
+  launch(exercise);
+
+  const auto is_untouched = [&](double value) {
     return is_floating(dtype_) ? std::isnan(value) : value == poison;
   };
-  if (!std::all_of(found.begin(), found.begin() + guard, untouched) ||
-      !std::all_of(found.end() - guard, found.end(), untouched)) {
-    return fmt::format("it wrote outside its result at {}", format_sizes(tmpl, sizes));
+  Outputs outputs;
+  for (const Array& each : guarded) {
+    std::vector<double>& found = outputs.emplace_back(read_doubles(each));
+    if (!std::all_of(found.begin(), found.begin() + guard, is_untouched) ||
+        !std::all_of(found.end() - guard, found.end(), is_untouched))
+      return std::nullopt;
+    found.resize(found.size() - guard);
+    found.erase(found.begin(), found.begin() + guard);
   }
-  const int64_t in_a = count_of(tmpl.exercise.a, sizes), in_b = count_of(tmpl.exercise.b, sizes);
-  const std::span<const double> operands = values(std::max(in_a, b_start + in_b));
-  const kernels::Outcome outcome{operands.first(in_a), operands.subspan(b_start, in_b),
-                                 std::span(found).subspan(guard, count)};
-  if (kernels::is_right(tmpl.exercise, sizes, dtype_, outcome, precision_)) return "";
-  return fmt::format("it gave a wrong result at {}", format_sizes(tmpl, sizes));
+  return outputs;
 }
 
 }  // namespace tilewright::tuner

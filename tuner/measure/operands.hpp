@@ -1,8 +1,9 @@
-// A template's exercise on real arrays: random operands, and a result between guard zones.
+// A template's exercise on real arrays: known inputs, and outputs between guard zones.
 #pragma once
 
 #include <functional>
-#include <string>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include <tilewright/execution.hpp>
@@ -11,38 +12,45 @@
 
 namespace tilewright::tuner {
 
-/// Every shape is a view of the same three arrays, which grow as needed.
+/// Launches a statement, in whichever way is being tested.
+using Launcher = std::function<void(const Statement&)>;
+
+/// The value nearest to this one that the dtype holds.
+double rounded_to(DType dtype, double value);
+
+/// Every shape is a view of the same arrays, which grow as needed. An input's elements depend only
+/// on their place.
 class Operands {
  public:
-  Operands(Context context, DType dtype, Precision precision)
-      : context_(std::move(context)), dtype_(dtype), precision_(precision) {}
+  /// The elements of each output.
+  using Outputs = std::vector<std::vector<double>>;
 
-  DType dtype() const { return dtype_; }
-  Precision precision() const { return precision_; }
+  /// The inputs hold random numbers, or else `element` everywhere.
+  Operands(Context context, DType dtype, std::optional<double> element = std::nullopt);
+
   Statement statement(const Template& tmpl, const Sizes& sizes);
+  /// The outputs that `statement` writes.
+  std::vector<Array> targets(const Template& tmpl, const Sizes& sizes);
+  /// What the inputs hold, exactly. Valid until the next call of any method.
+  std::vector<std::span<const double>> host_inputs(const Template& tmpl, const Sizes& sizes);
 
-  /// Poisons the result, calls `run` on the statement, and compares with the host's reference.
-  /// Returns what is wrong; empty if nothing is.
-  std::string verify(const Template& tmpl, const Sizes& sizes,
-                     const std::function<void(const Statement&)>& run);
+  /// Poisons the outputs, launches the statement, and reads them. Nothing if it wrote outside them.
+  std::optional<Outputs> run(const Template& tmpl, const Sizes& sizes, const Launcher& launch);
 
  private:
   /// The first `count` of `values_`, which grows as needed.
   std::span<const double> values(int64_t count);
-  void reserve(int64_t count);
+  Array make_input(size_t index, int64_t length);
   std::vector<char> encode(std::span<const double> values, int64_t count) const;
 
   Context context_;
   DType dtype_;
-  Precision precision_;
-  /// What `a_` holds, exactly, as far as a verification has needed it; `b_` holds the same from a
-  /// later start.
+  std::optional<double> element_;
+  /// One sequence, in which each input starts a little later than the one before.
   std::vector<double> values_;
-  Array a_;
-  Array b_;
-  Array result_;
   Random random_{1};
-  int64_t capacity_ = 0;
+  std::vector<Array> inputs_;
+  std::vector<Array> outputs_;
 };
 
 }  // namespace tilewright::tuner

@@ -4,15 +4,13 @@
 
 namespace tilewright::tuner {
 
-Task Request::task() const {
-  return {.tmpl = &kernels::find_template(template_name), .dtype = dtype, .precision = precision};
-}
+Task Request::task() const { return {.tmpl = tmpl, .dtype = dtype, .precision = precision}; }
 
 Request request_for(const Task& task, Action action, std::vector<Candidate> candidates,
                     std::vector<Sizes> shapes) {
   std::vector<double> to_beat(shapes.size());
   return {action,
-          task.tmpl->name,
+          task.tmpl,
           task.dtype,
           task.precision,
           std::move(candidates),

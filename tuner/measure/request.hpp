@@ -26,15 +26,17 @@ enum class Action {
 
 struct Request {
   Action action = Action::build;
-  std::string template_name{};
+  const Template* tmpl = nullptr;
   DType dtype = float32;
   Precision precision = Precision::ieee;
   std::vector<Candidate> candidates{};
   std::vector<Sizes> shapes{};
   /// For each shape, the best time so far, or 0. What is far slower is not timed carefully.
   std::vector<double> to_beat{};
-  /// For `check`. Journals leave them out.
+  /// These are for `check` alone.
   std::vector<std::string> operations{};
+  Shape reduced_shape{};
+  int64_t reduced_axis = 0;
 
   /// With no shapes.
   Task task() const;

@@ -14,6 +14,7 @@
 #include "runtime/execution.hpp"
 #include "tuner/measure/check/checks.hpp"
 #include "tuner/measure/clock.hpp"
+#include "tuner/measure/context.hpp"
 #include "tuner/workers/protocol.hpp"
 
 namespace tilewright::tuner {
@@ -22,24 +23,16 @@ namespace {
 /// A candidate this much slower than the best needs no second look.
 constexpr double hopeless = 1.3;
 
-/// A shape that is quick to check, yet has several tiles and runs the same programs.
-Sizes shrink(const Template& tmpl, Sizes sizes) {
-  const int64_t cap = tmpl.sizes.size() == 1 ? 80'000 : tmpl.sizes.size() == 2 ? 400 : 208;
-  for (int64_t* size : {&sizes.m, &sizes.n, &sizes.k}) {
-    if (*size > cap) *size = cap + *size % 16;
-  }
-  sizes.batch = std::min<int64_t>(sizes.batch, 2);
-  return sizes;
-}
-
 struct WrongResult : Error {
   using Error::Error;
 };
 
 }  // namespace
 
-Runner::Runner(const Device& device)
-    : context_(device, {.profiling = device.is_gpu()}), is_cpu_(!device.is_gpu()) {}
+Runner::Runner(const Device& device, Registry templates)
+    : templates_(std::move(templates)),
+      context_(context_with(templates_, device, {.profiling = device.is_gpu()})),
+      is_cpu_(!device.is_gpu()) {}
 
 std::vector<Event> Runner::launch(const Candidate&, const Statement& statement) {
   return enqueue(statement).events;
@@ -74,31 +67,40 @@ int64_t Runner::calls_for(double microseconds) {
                              uses_wall_clock() ? 64 : 4);
 }
 
-void Runner::select(const Template& tmpl, const Candidate& candidate) {
-  if (selected_ == std::pair(&tmpl, candidate)) return;
-  context_.queue().set_override(tmpl.name, operands_->dtype(), candidate);
-  selected_ = {&tmpl, candidate};
+void Runner::begin(const Task& task) {
+  if (verifier_ && verifier_->task().name() == task.name()) return;
+  verifier_.emplace(context_, task);
+  long_sums_.emplace(context_, task.dtype);
+  context_.queue().set_precision(task.precision);
+  selected_.reset();
+  verified_.clear();
 }
 
-void Runner::verify(const Template& tmpl, const Candidate& candidate, const Sizes& sizes) {
-  select(tmpl, candidate);
+void Runner::select(const Candidate& candidate) {
+  if (selected_ == candidate) return;
+  context_.queue().set_override(verifier_->task().tmpl->name, verifier_->task().dtype, candidate);
+  selected_ = candidate;
+}
+
+void Runner::verify(const Candidate& candidate, const Sizes& sizes, bool is_small) {
+  select(candidate);
   const auto run = [&](const Statement& statement) { launch(candidate, statement); };
-  std::string fault = operands_->verify(tmpl, sizes, run);
-  if (fault.empty()) fault = long_sums_->verify(tmpl, sizes, run);
+  std::string fault = is_small ? verifier_->check_small(sizes, run) : verifier_->check(sizes, run);
+  if (fault.empty()) fault = long_sums_->verify(*verifier_->task().tmpl, sizes, run);
   if (!fault.empty()) throw WrongResult(fault);
 }
 
-void Runner::verify_small(const Template& tmpl, const Candidate& candidate, const Sizes& sizes) {
-  const std::string key = fmt::format(
-      "{} {} {}", tmpl.name, alignment_class(sizes, operands_->dtype()), to_string(candidate));
+void Runner::verify_small(const Candidate& candidate, const Sizes& sizes) {
+  const Task& task = verifier_->task();
+  const std::string key =
+      fmt::format("{} {}", alignment_class(*task.tmpl, sizes, task.dtype), to_string(candidate));
   if (verified_.contains(key)) return;
-  verify(tmpl, candidate, shrink(tmpl, sizes));
+  verify(candidate, shrink(*task.tmpl, sizes), true);
   verified_.insert(key);
 }
 
-double Runner::screen(const Template& tmpl, const Candidate& candidate, const Statement& statement,
-                      double to_beat) {
-  select(tmpl, candidate);
+double Runner::screen(const Candidate& candidate, const Statement& statement, double to_beat) {
+  select(candidate);
   runtime::compile(statement);
   const double first = time(candidate, statement, 1);
   const int64_t calls = calls_for(first);
@@ -107,12 +109,12 @@ double Runner::screen(const Template& tmpl, const Candidate& candidate, const St
                                                    : std::min(first, time(candidate, statement, 1));
 }
 
-void Runner::run_rounds(const Template& tmpl, const std::vector<Candidate>& candidates,
-                        const Statement& statement, Rounds& rounds) {
+void Runner::run_rounds(const std::vector<Candidate>& candidates, const Statement& statement,
+                        Rounds& rounds) {
   for (int round = 0; round < (uses_wall_clock() ? 5 : 3); ++round) {
     for (size_t at = 0; at < candidates.size(); ++at) {
       if (!rounds.contends(at)) continue;
-      select(tmpl, candidates[at]);
+      select(candidates[at]);
       runtime::compile(statement);
       const int64_t calls = calls_for(rounds.first_time(at));
       const std::clock_t before = std::clock();
@@ -123,23 +125,23 @@ void Runner::run_rounds(const Template& tmpl, const std::vector<Candidate>& cand
   }
 }
 
-void Runner::compare(const Template& tmpl, const Request& request, size_t shape, Reply& reply) {
+void Runner::compare(const Request& request, size_t shape, Reply& reply) {
   const std::vector<Candidate>& candidates = request.candidates;
   const Sizes& sizes = request.shapes[shape];
-  for (const Candidate& candidate : candidates) verify_small(tmpl, candidate, sizes);
-  const Statement statement = operands_->statement(tmpl, sizes);
+  for (const Candidate& candidate : candidates) verify_small(candidate, sizes);
+  const Statement statement = verifier_->statement(sizes);
   bytes_moved_ = bytes_moved(request.task(), sizes);
   std::vector<double> times;
   times.reserve(candidates.size());
   for (const Candidate& candidate : candidates)
-    times.push_back(screen(tmpl, candidate, statement, request.to_beat.at(shape)));
+    times.push_back(screen(candidate, statement, request.to_beat.at(shape)));
 
   if (request.action != Action::screen) {
     Rounds rounds(times);
-    run_rounds(tmpl, candidates, statement, rounds);
+    run_rounds(candidates, statement, rounds);
     // The disturbance may have passed, and more rounds are harder to win by luck.
     if (rounds.is_disturbed() && request.action == Action::compare)
-      run_rounds(tmpl, candidates, statement, rounds);
+      run_rounds(candidates, statement, rounds);
     times = rounds.times();
     reply.was_disturbed = reply.was_disturbed || rounds.is_disturbed();
   }
@@ -151,28 +153,21 @@ void Runner::compare(const Template& tmpl, const Request& request, size_t shape,
 Reply Runner::handle(const Request& request) {
   Reply reply;
   try {
-    if (request.action == Action::check) return device_check::run_check(context_.device(), request);
-    const Template& tmpl = kernels::find_template(request.template_name);
-    if (!operands_ || operands_->dtype() != request.dtype ||
-        operands_->precision() != request.precision) {
-      operands_.emplace(context_, request.dtype, request.precision);
-      long_sums_.emplace(context_, request.dtype);
-      context_.queue().set_precision(request.precision);
-      selected_.reset();
-      verified_.clear();
-    }
+    if (request.action == Action::check)
+      return device_check::run_check(context_with(templates_, context_.device()), request);
+    begin(request.task());
     for (size_t at = 0; at < request.shapes.size(); ++at) {
       const Sizes& sizes = request.shapes[at];
       const Candidate& first = request.candidates.front();
       if (request.action == Action::verify) {
-        verify(tmpl, first, sizes);
+        verify(first, sizes, false);
       } else if (request.action != Action::build) {
-        compare(tmpl, request, at, reply);
+        compare(request, at, reply);
       } else if (is_cpu_) {
-        verify_small(tmpl, first, sizes);  // PoCL does most of its compiling at the first launch.
+        verify_small(first, sizes);  // PoCL does most of its compiling at the first launch.
       } else {
-        select(tmpl, first);
-        runtime::compile(operands_->statement(tmpl, shrink(tmpl, sizes)));
+        select(first);
+        runtime::compile(verifier_->statement(shrink(*request.tmpl, sizes)));
       }
     }
   } catch (const WrongResult& error) {
@@ -199,7 +194,9 @@ int serve(const std::function<std::unique_ptr<Runner>()>& make_runner) {
   }
   if (!send_line(worker_socket, encode(handshake)) || !runner) return 1;
   while (const auto line = receive_line(worker_socket)) {
-    if (!send_line(worker_socket, encode(runner->handle(decode_request(*line))))) break;
+    if (!send_line(worker_socket,
+                   encode(runner->handle(decode_request(*line, runner->templates())))))
+      break;
   }
   return 0;
 }

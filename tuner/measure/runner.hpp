@@ -7,21 +7,23 @@
 #include <set>
 #include <string>
 
+#include "templates/builtin.hpp"
 #include "tuner/measure/gpu_clock.hpp"
 #include "tuner/measure/long_sums.hpp"
-#include "tuner/measure/operands.hpp"
 #include "tuner/measure/request.hpp"
 #include "tuner/measure/rounds.hpp"
+#include "tuner/measure/verifier.hpp"
 
 namespace tilewright::tuner {
 
 class Runner {
  public:
-  explicit Runner(const Device& device);
+  explicit Runner(const Device& device, Registry templates = kernels::builtin_templates());
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
+  const Registry& templates() const { return templates_; }
   Reply handle(const Request& request);
 
  protected:
@@ -31,18 +33,19 @@ class Runner {
   virtual double time(const Candidate& candidate, const Statement& statement, int64_t calls);
 
  private:
-  void select(const Template& tmpl, const Candidate& candidate);
-  void verify(const Template& tmpl, const Candidate& candidate, const Sizes& sizes);
-  void verify_small(const Template& tmpl, const Candidate& candidate, const Sizes& sizes);
-  double screen(const Template& tmpl, const Candidate& candidate, const Statement& statement,
-                double to_beat);
-  void run_rounds(const Template& tmpl, const std::vector<Candidate>& candidates,
-                  const Statement& statement, Rounds& rounds);
+  void begin(const Task& task);
+  void select(const Candidate& candidate);
+  void verify(const Candidate& candidate, const Sizes& sizes, bool is_small);
+  void verify_small(const Candidate& candidate, const Sizes& sizes);
+  double screen(const Candidate& candidate, const Statement& statement, double to_beat);
+  void run_rounds(const std::vector<Candidate>& candidates, const Statement& statement,
+                  Rounds& rounds);
   /// Adds the candidates' times on one of the request's shapes to the reply.
-  void compare(const Template& tmpl, const Request& request, size_t shape, Reply& reply);
+  void compare(const Request& request, size_t shape, Reply& reply);
   bool uses_wall_clock();
   int64_t calls_for(double microseconds);
 
+  Registry templates_;
   Context context_;
   bool is_cpu_;
   /// Only a worker that times needs one.
@@ -50,9 +53,10 @@ class Runner {
   std::optional<bool> lacks_timer_;
   /// By a call on the shape that is being timed.
   double bytes_moved_ = 0;
-  std::optional<Operands> operands_;
+  /// This and all below are for the task of the latest request.
+  std::optional<Verifier> verifier_;
   std::optional<LongSums> long_sums_;
-  std::optional<std::pair<const Template*, Candidate>> selected_;
+  std::optional<Candidate> selected_;
   /// Which candidates have passed on which classes of shape.
   std::set<std::string> verified_;
 };

@@ -30,7 +30,7 @@ Bound bound_of(const EntryResult& result, size_t shape, const Ceilings& ceilings
   std::vector<Bound> bounds{
       {ceilings.launch_microseconds, "launch"},
       {bytes_moved(task, sizes) / 1e3 / ceilings.gigabytes_per_second, "memory"}};
-  if (is_product(*task.tmpl)) {
+  if (task.tmpl->multiply_adds) {
     const double plain =
         task.dtype == float64 ? ceilings.float64_gigaflops : ceilings.float32_gigaflops;
     double fastest = plain;
@@ -215,7 +215,7 @@ std::string section(const EntryResult& result, size_t number, const Ceilings& ce
   std::vector<ShapeRow> rows = rows_of(result);
   if (task.is_broad) {
     std::stable_sort(rows.begin(), rows.end(), [&](const ShapeRow& a, const ShapeRow& b) {
-      return volume(task.shapes[a.shape]) < volume(task.shapes[b.shape]);
+      return task.shapes[a.shape].volume() < task.shapes[b.shape].volume();
     });
   }
   return fmt::format(

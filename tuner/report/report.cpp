@@ -41,7 +41,7 @@ Json to_json(const EntryResult& result) {
   for (const Candidate& finalist : result.finals.candidates)
     json["finalists"].push_back(profile::to_json(finalist));
   for (const ShapeRow& row : rows_of(result)) {
-    json["shapes"].push_back({{"sizes", profile::to_json(task.shapes[row.shape], task.tmpl->sizes)},
+    json["shapes"].push_back({{"sizes", profile::to_json(task.shapes[row.shape], *task.tmpl)},
                               {"before_microseconds", row.before > 0 ? Json(row.before) : Json()},
                               {"after_microseconds", row.after},
                               {"winner", profile::to_json(result.fit.entry.candidates[row.winner])},

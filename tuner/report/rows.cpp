@@ -18,11 +18,11 @@ std::vector<ShapeRow> rows_of(const EntryResult& result) {
 
 double speed(const Task& task, size_t shape, double microseconds) {
   const Sizes& sizes = task.shapes[shape];
-  return (is_product(*task.tmpl) ? operations(task, sizes) : bytes_moved(task, sizes)) / 1e3 /
+  return (task.tmpl->multiply_adds ? operations(task, sizes) : bytes_moved(task, sizes)) / 1e3 /
          microseconds;
 }
 
-const char* speed_unit(const Task& task) { return is_product(*task.tmpl) ? "GFLOP/s" : "GB/s"; }
+const char* speed_unit(const Task& task) { return task.tmpl->multiply_adds ? "GFLOP/s" : "GB/s"; }
 
 Totals totals_of(std::span<const EntryResult> results) {
   Totals totals;

@@ -14,16 +14,10 @@ namespace {
 /// Each may need a candidate of its own, and an entry has room for 256.
 constexpr double max_tuned_shapes = 128;
 
-/// More sizes mean more kinds of shape, and more to gain.
-double by_rank(const Task& task, double vector, double matrix, double product) {
-  const size_t sizes = task.tmpl->sizes.size();
-  return sizes == 1 ? vector : sizes == 2 ? matrix : product;
-}
-
 size_t shape_count(const Task& task, const DeviceInfo& device, double seconds) {
   const double affordable = (device.is_cpu ? 0.8 : 3) * seconds;
   if (!task.is_broad) return static_cast<size_t>(std::clamp(affordable, 8.0, max_tuned_shapes));
-  const double most = by_rank(task, 12, 45, 110);
+  const double most = std::max(static_cast<double>(task.tmpl->exercise.max_shapes), 8.0);
   return static_cast<size_t>(device.is_cpu ? std::clamp(affordable, 3.0, std::max(0.4 * most, 12.0))
                                            : std::clamp(affordable, 8.0, most));
 }
@@ -31,7 +25,7 @@ size_t shape_count(const Task& task, const DeviceInfo& device, double seconds) {
 }  // namespace
 
 double weight_of(const Task& task) {
-  if (task.calls.empty()) return by_rank(task, 1, 2, 7);
+  if (task.calls.empty()) return task.tmpl->exercise.budget_weight;
   return std::accumulate(task.weights.begin(), task.weights.end(), 0.0);
 }
 

@@ -23,9 +23,9 @@ EntryTuning::EntryTuning(const Task& task, Resources resources, uint64_t seed)
       resources_(resources),
       history_(resources.journal.history(task)),
       // Each entry draws other numbers, and so does each run.
-      search_(
-          task_, resources.device,
-          seed + (task.tmpl - kernels::registry().data()) + (history_.measurements.size() << 32)),
+      search_(task_, resources.device,
+              seed + position_in(resources.journal.templates().all(), task.tmpl) +
+                  (history_.measurements.size() << 32)),
       progress_(task.name(), now() - seconds() + setup().from, now() - seconds() + setup().until) {
   for (const Measurement& measurement : history_.measurements) take(measurement);
 }

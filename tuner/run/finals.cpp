@@ -121,9 +121,9 @@ std::optional<size_t> shape_to_verify(const Task& task, size_t shape) {
   };
   if (!task.is_broad || is_quick(shape)) return shape;
   const auto score = [&](size_t at) {
-    return std::pair(alignment_class(task.shapes[at], task.dtype) ==
-                         alignment_class(task.shapes[shape], task.dtype),
-                     volume(task.shapes[at]));
+    return std::pair(alignment_class(*task.tmpl, task.shapes[at], task.dtype) ==
+                         alignment_class(*task.tmpl, task.shapes[shape], task.dtype),
+                     task.shapes[at].volume());
   };
   std::optional<size_t> best;
   for (size_t at = 0; at < task.shapes.size(); ++at) {
@@ -241,8 +241,9 @@ bool verify_winners(EntryTuning& tuning, const profile::Entry& entry, double lim
   tuning.set_phase("verifying the winners");
   const Task& task = tuning.task();
   std::vector<profile::TunedShape> shapes = entry.shapes;
-  std::stable_sort(shapes.begin(), shapes.end(),
-                   [](const auto& a, const auto& b) { return volume(a.sizes) > volume(b.sizes); });
+  std::stable_sort(shapes.begin(), shapes.end(), [](const auto& a, const auto& b) {
+    return a.sizes.volume() > b.sizes.volume();
+  });
   for (const profile::TunedShape& shape : shapes) {
     const Candidate& winner = entry.candidates[shape.winner];
     const size_t at = position_in(task.shapes, shape.sizes);

@@ -16,9 +16,23 @@
 
 namespace tilewright::tuner {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, request, reply, compile_seconds, unix_time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntrySetup, shapes, calls, weights, incumbents, prior_shapes,
-                                   from, until)
+void to_json(Message& json, const Measurement& measurement) {
+  json = {{"request", measurement.request},
+          {"reply", measurement.reply},
+          {"compile_seconds", measurement.compile_seconds},
+          {"unix_time", measurement.unix_time}};
+}
+
+void to_json(Message& json, const EntrySetup& setup) {
+  json = {{"shapes", setup.shapes},
+          {"calls", setup.calls},
+          {"weights", setup.weights},
+          {"incumbents", setup.incumbents},
+          {"prior_shapes", setup.prior_shapes},
+          {"from", setup.from},
+          {"until", setup.until}};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ceilings, launch_microseconds, gigabytes_per_second,
                                    float32_gigaflops, float64_gigaflops)
 
@@ -58,15 +72,20 @@ void check(const Task& task, const std::vector<Candidate>& candidates, const Dev
 
 void check(const std::vector<Sizes>& shapes) {
   require(!shapes.empty() && shapes.size() <= profile::max_shapes);
-  for (const Sizes& sizes : shapes)
-    require(std::min({sizes.m, sizes.n, sizes.k, sizes.batch}) > 0 &&
-            volume(sizes) <= profile::max_size);
+  for (const Sizes& sizes : shapes) {
+    require(std::ranges::all_of(sizes, [](const core::Size& size) { return size.value > 0; }) &&
+            sizes.volume() <= profile::max_size);
+  }
 }
 
-Measurement read_measurement(const Message& json, const Task& task, const DeviceInfo& device) {
-  auto measurement = json.get<Measurement>();
+Measurement read_measurement(const Message& json, const Task& task, const DeviceInfo& device,
+                             const Registry& templates) {
+  Measurement measurement{
+      {read_request(json.at("request"), templates), json.at("reply").get<Reply>()}};
+  json.at("compile_seconds").get_to(measurement.compile_seconds);
+  json.at("unix_time").get_to(measurement.unix_time);
   const Request& request = measurement.request;
-  require(request.template_name == task.tmpl->name && request.dtype == task.dtype &&
+  require(request.tmpl == task.tmpl && request.dtype == task.dtype &&
           request.precision == task.precision && !request.candidates.empty());
   require(!measurement.reply.failure.empty() || is_plausible(request, measurement.reply));
   require(measurement.unix_time >= 0 && measurement.unix_time < int64_t{1} << 36);
@@ -76,7 +95,15 @@ Measurement read_measurement(const Message& json, const Task& task, const Device
 }
 
 EntrySetup read_setup(const Message& json, const Task& task, const DeviceInfo& device) {
-  auto setup = json.get<EntrySetup>();
+  EntrySetup setup;
+  setup.shapes = read_shapes(json.at("shapes"), *task.tmpl);
+  json.at("calls").get_to(setup.calls);
+  json.at("weights").get_to(setup.weights);
+  json.at("incumbents").get_to(setup.incumbents);
+  json.at("prior_shapes").get_to(setup.prior_shapes);
+  json.at("from").get_to(setup.from);
+  json.at("until").get_to(setup.until);
+
   const size_t count = setup.shapes.size();
   require(setup.incumbents.size() == count && setup.from <= setup.until);
   require(setup.calls.empty() || setup.calls.size() == count);
@@ -88,9 +115,9 @@ EntrySetup read_setup(const Message& json, const Task& task, const DeviceInfo& d
 }
 
 /// Reads a task's name.
-Task task_named(const std::string& name) {
+Task task_named(const std::string& name, const Registry& templates) {
   const std::vector<std::string> words = support::split(name, ' ');
-  return {.tmpl = &kernels::find_template(words.at(0)),
+  return {.tmpl = &templates.at(words.at(0)),
           .dtype = parse_dtype(words.at(1)),
           .precision = words.size() > 2 ? parse_precision(words[2]) : Precision::ieee};
 }
@@ -113,12 +140,12 @@ std::string first_difference(const Message& wanted, const Message& found) {
 }  // namespace
 
 Journal::Journal(const fs::path& folder, const std::string& command, DeviceInfo device,
-                 const std::string& kernel_source, double started)
-    : device_(std::move(device)), started_(started) {
+                 Registry templates, const std::string& kernel_source, double started)
+    : device_(std::move(device)), templates_(std::move(templates)), started_(started) {
   open(folder, command);
   if (!file_) return;
   const Line heading{
-      {{"format", 1},
+      {{"format", 2},
        {"device", fmt::format("{}, {} compute units", device_.name, device_.compute_units)},
        {"driver", device_.driver},
        {"kernel source", kernel_source}}};
@@ -198,10 +225,11 @@ void Journal::apply(const Line& line) {
     ceilings_ = json.at("ceilings").get<Ceilings>();
     return;
   }
-  const Task task = task_named(json.at("entry").get<std::string>());
+  const Task task = task_named(json.at("entry").get<std::string>(), templates_);
   EntryHistory& history = histories_[task.name()];
   if (json.contains("measured")) {
-    history.measurements.push_back(read_measurement(json.at("measured"), task, device_));
+    history.measurements.push_back(
+        read_measurement(json.at("measured"), task, device_, templates_));
     history.measurements.back().at = at;
   } else if (json.contains("setup")) {
     history.setup = read_setup(json.at("setup"), task, device_);

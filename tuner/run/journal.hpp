@@ -50,10 +50,11 @@ class Journal {
   /// driver or kernel source. Says so if it goes on, or cannot be used or kept. `started` is when
   /// this process began its work, by `now`.
   Journal(const std::filesystem::path& folder, const std::string& command, DeviceInfo device,
-          const std::string& kernel_source, double started);
+          Registry templates, const std::string& kernel_source, double started);
 
   /// The time that this command has run for, in all its runs.
   double seconds() const;
+  const Registry& templates() const { return templates_; }
   /// Empty if there is no file.
   const std::filesystem::path& path() const { return path_; }
   const EntryHistory& history(const Task& task) { return histories_[task.name()]; }
@@ -81,6 +82,7 @@ class Journal {
   void note(Line line);
 
   DeviceInfo device_;
+  Registry templates_;
   double started_;
   double seconds_before_ = 0;
   std::filesystem::path path_;

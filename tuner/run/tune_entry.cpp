@@ -126,8 +126,7 @@ EntryResult conclude(EntryTuning& tuning, bool is_complete, std::optional<double
     Fit fit = fit_entry(tuning.task(), tuning.device(), finals);
     if (limit && !verify_winners(tuning, fit.entry, *limit)) continue;
     if (is_complete && should_generalize(tuning.task(), fit, tuning.setup().prior_shapes)) {
-      constexpr int64_t any = profile::max_size;
-      fit.entry.covers = {{}, {any, any, any, any}};
+      fit.entry.covers = profile::full_coverage(*tuning.task().tmpl);
     }
     const std::vector<Measurement>& all = tuning.history().measurements;
     const double seconds = all.empty() ? 0 : std::max(all.back().at - tuning.setup().from, 0.0);

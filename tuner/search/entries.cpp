@@ -49,7 +49,7 @@ void pin_missing(Entry& entry, const Entry& source) {
 
 /// `entry` is `source` with other pins, and as up to date as that was. Drops the candidates that
 /// were added for pins and have lost them.
-Entry tidied(Entry entry, const Entry& source) {
+Entry tidied(const Template& tmpl, Entry entry, const Entry& source) {
   size_t timed = 0;
   for (const TunedShape& shape : entry.shapes) timed = std::max(timed, shape.microseconds.size());
   const std::vector<Candidate> all = entry.candidates;
@@ -57,7 +57,6 @@ Entry tidied(Entry entry, const Entry& source) {
   for (TunedShape& shape : entry.shapes)
     shape.winner = index_in(entry.candidates, all[shape.winner]);
 
-  const Template& tmpl = kernels::find_template(entry.template_name);
   entry.kernels =
       source.kernels.empty() || tmpl.has_changed_since(source.kernels, source.candidates)
           ? source.kernels
@@ -73,7 +72,7 @@ size_t fitted_shapes(const Entry& entry) {
                        [](const TunedShape& shape) { return !shape.microseconds.empty(); });
 }
 
-Entry merge_entries(const Entry* old, const Entry& fresh) {
+Entry merge_entries(const Template& tmpl, const Entry* old, const Entry& fresh) {
   if (fresh.covers && (old == nullptr || fitted_shapes(fresh) >= fitted_shapes(*old))) {
     Entry merged = fresh;
     if (old != nullptr) {
@@ -81,23 +80,23 @@ Entry merge_entries(const Entry* old, const Entry& fresh) {
         return is_pin(*old, shape) && !fresh.find_shape(shape.sizes);
       });
     }
-    return tidied(std::move(merged), fresh);
+    return tidied(tmpl, std::move(merged), fresh);
   }
   if (old != nullptr && old->covers) {
     Entry merged = *old;
     // With a coverage, `fresh` has not met `old`: a longer tuning wrote that in the meantime.
     fresh.covers ? pin_missing(merged, fresh) : pin_all(merged, fresh);
-    return tidied(std::move(merged), *old);
+    return tidied(tmpl, std::move(merged), *old);
   }
   Entry pins{fresh.template_name, fresh.dtype, fresh.precision, "", fresh.made};
   pins.runners_up = fresh.runners_up;
   if (old != nullptr) pin_all(pins, *old);
   pin_all(pins, fresh);
   const bool keeps_old_pins = old != nullptr && pins.shapes.size() > fresh.shapes.size();
-  return tidied(std::move(pins), keeps_old_pins ? *old : fresh);
+  return tidied(tmpl, std::move(pins), keeps_old_pins ? *old : fresh);
 }
 
-Entry join_entries(const std::vector<Entry>& entries) {
+Entry join_entries(const Template& tmpl, const std::vector<Entry>& entries) {
   const Entry& base =
       *std::max_element(entries.rbegin(), entries.rend(), [](const Entry& a, const Entry& b) {
         return std::pair(a.covers.has_value(), fitted_shapes(a)) <
@@ -107,7 +106,7 @@ Entry join_entries(const std::vector<Entry>& entries) {
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) pin_missing(joined, *entry);
   for (const Entry& entry : entries)
     pin_from(joined, entry, [&](const TunedShape& shape) { return is_pin(entry, shape); });
-  return tidied(std::move(joined), base);
+  return tidied(tmpl, std::move(joined), base);
 }
 
 }  // namespace tilewright::tuner

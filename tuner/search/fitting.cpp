@@ -57,7 +57,8 @@ RelativeSpeeds eligible_shares(const Finals& finals, double noise) {
 }
 
 /// The time of the selector's choice for each of the entry's shapes, when fitted without it.
-std::vector<double> cross_validate(const Entry& entry, const DeviceInfo& device) {
+std::vector<double> cross_validate(const Template& tmpl, const Entry& entry,
+                                   const DeviceInfo& device) {
   std::vector<double> times(entry.shapes.size());
   for (size_t fold = 0; fold < folds; ++fold) {
     Entry rest = entry;
@@ -65,7 +66,7 @@ std::vector<double> cross_validate(const Entry& entry, const DeviceInfo& device)
     for (size_t at = 0; at < times.size(); ++at) {
       if (at % folds != fold) rest.shapes.push_back(entry.shapes[at]);
     }
-    const profile::Selector selector(rest, {entry.candidates.begin(), entry.candidates.end()},
+    const profile::Selector selector(tmpl, rest, {entry.candidates.begin(), entry.candidates.end()},
                                      device);
     for (size_t at = fold; at < times.size(); at += folds) {
       const std::vector<double>& measured = entry.shapes[at].microseconds;
@@ -83,13 +84,13 @@ double mean_ratio(const std::vector<double>& numerators, const std::vector<doubl
   return std::exp(logs / static_cast<double>(numerators.size()));
 }
 
-void choose_selector(Fit& fit, const DeviceInfo& device, const std::vector<double>& bests,
-                     const std::vector<double>& befores) {
+void choose_selector(Fit& fit, const Template& tmpl, const DeviceInfo& device,
+                     const std::vector<double>& bests, const std::vector<double>& befores) {
   Entry trial = fit.entry;
   for (const profile::SelectorSpec& spec :
        {profile::SelectorSpec{"nearest"}, {"effort", 0}, {"effort", 3}, {"effort", 8}}) {
     trial.selector = spec;
-    const std::vector<double> times = cross_validate(trial, device);
+    const std::vector<double> times = cross_validate(tmpl, trial, device);
     if (mean_ratio(bests, times) <= fit.share_of_best) continue;
     fit.entry.selector = spec;
     fit.share_of_best = mean_ratio(bests, times);
@@ -157,7 +158,8 @@ Fit fit_entry(const Task& task, const DeviceInfo& device, const Finals& finals) 
     if (ran && !contains(kept, at)) fit.entry.runners_up.push_back(finals.candidates[at]);
   }
   fit.entry.kernels = task.tmpl->fingerprint_of(fit.entry.candidates);
-  if (timed.size() >= min_shapes_to_generalize) choose_selector(fit, device, bests, befores);
+  if (timed.size() >= min_shapes_to_generalize)
+    choose_selector(fit, *task.tmpl, device, bests, befores);
   return fit;
 }
 

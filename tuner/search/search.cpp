@@ -38,14 +38,11 @@ size_t count_rejected(const std::vector<Trial>& trials) {
 }
 
 Search::Search(const Task& task, const DeviceInfo& device, uint64_t seed)
-    : shapes_(task.shapes),
-      dtype_(task.dtype),
-      space_(task, device),
-      random_(seed),
-      best_(shapes_.size()) {
+    : shapes_(task.shapes), space_(task, device), random_(seed), best_(shapes_.size()) {
   for (size_t shape = 0; shape < shapes_.size(); ++shape) weights_.push_back(task.weight(shape));
   std::partial_sum(weights_.begin(), weights_.end(), weights_.begin());
   for (const Sizes& from : shapes_) {
+    alignments_.push_back(alignment_class(*task.tmpl, from, task.dtype));
     std::vector<size_t>& order = nearest_.emplace_back(shapes_.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
@@ -216,8 +213,7 @@ std::optional<Candidate> Search::best_mutant(size_t shape, const std::string& va
 Proposal Search::introduce(const Candidate& candidate, size_t shape) {
   Proposal proposal{trial_of(candidate).candidate, {}};
   for (const size_t other : nearest_[shape]) {
-    const bool alike =
-        alignment_class(shapes_[other], dtype_) == alignment_class(shapes_[shape], dtype_);
+    const bool alike = alignments_[other] == alignments_[shape];
     if (alike && proposal.shapes.size() < screening_shapes) proposal.shapes.push_back(other);
   }
   return proposal;

@@ -89,7 +89,7 @@ class Search {
   std::vector<std::vector<size_t>> nearest_;
   /// The running sums of the shapes' weights.
   std::vector<double> weights_;
-  DType dtype_;
+  std::vector<uint64_t> alignments_;
   Space space_;
   Random random_;
 

@@ -15,7 +15,7 @@ void suggest_winners(Search& search, const Task& task, const DeviceInfo& device,
   entry.dtype = task.dtype;
   entry.precision = task.precision;
   std::vector<std::string> ignored;
-  const auto candidates = profile::usable_candidates(entry, device, ignored);
+  const auto candidates = profile::usable_candidates(*task.tmpl, entry, device, ignored);
   std::set<size_t> suggested;
   for (const profile::TunedShape& shape : entry.shapes) {
     if (candidates[shape.winner] && suggested.insert(shape.winner).second)
@@ -41,9 +41,7 @@ void suggest_starts(Search& search, const Task& task, const DeviceInfo& device,
                     const std::vector<const profile::Entry*>& entries) {
   const auto suggest_related = [&](bool same_arithmetic) {
     for (const profile::Entry* entry : entries) {
-      const bool related = kernels::find_template(entry->template_name).family == task.tmpl->family;
-      if (related &&
-          (entry->dtype == task.dtype && entry->precision == task.precision) == same_arithmetic)
+      if ((entry->dtype == task.dtype && entry->precision == task.precision) == same_arithmetic)
         suggest_winners(search, task, device, *entry);
     }
   };

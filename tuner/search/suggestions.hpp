@@ -6,8 +6,8 @@
 
 namespace tilewright::tuner {
 
-/// Suggests the candidates of related entries, each for a shape that it won, and the untuned
-/// choices.
+/// Suggests the candidates of the entries, each for a shape that it won, and the untuned choices.
+/// Their templates must have the same sizes as the task's.
 void suggest_starts(Search& search, const Task& task, const DeviceInfo& device,
                     const std::vector<const profile::Entry*>& entries);
 

@@ -1,4 +1,4 @@
-// One entry to tune, and what the parts of the tuner need to know of its shapes and candidates.
+// One entry to tune, and what the parts of the tuner need to know of it.
 #pragma once
 
 #include <algorithm>
@@ -6,15 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "core/device_info.hpp"
-#include "kernel/template.hpp"
+#include "kernel/registry.hpp"
 #include "profile/profile.hpp"
+#include "tuner/search/shapes.hpp"
 
 namespace tilewright::tuner {
 
-using core::DeviceInfo;
-using core::Sizes;
-using kernels::Template;
+using kernels::Registry;
 
 struct Task {
   const Template* tmpl = nullptr;
@@ -29,29 +27,25 @@ struct Task {
 
   /// Whether the user gave each shape with --shape.
   bool has_named_shapes() const { return !is_broad && weights.empty(); }
-  /// Whether it is a float32 product.
+  /// Whether calls of its template and dtype have a precision.
   bool has_precision() const;
   double weight(size_t shape) const { return weights.empty() ? 1 : weights[shape]; }
-  /// "gemm_nn float32", and the precision unless it is `ieee`.
+  /// The template, the dtype, and the precision unless it is `ieee`.
   std::string name() const;
   kernels::Problem problem(const Sizes& sizes = {}) const;
 };
 
 /// With no shapes.
-Task task_of(const profile::Entry& entry);
+Task task_of(const profile::Entry& entry, const Registry& templates);
 /// Each task's name, shapes and calls.
 std::string describe(const std::vector<Task>& tasks);
 
-std::vector<const Template*> all_templates();
 /// The templates of a family, or the one with this name. Throws ValueError.
-std::vector<const Template*> templates_named(const std::string& name);
+std::vector<const Template*> templates_named(const std::string& name, const Registry& templates);
 
 inline constexpr std::array tunable_dtypes{float32, float64, float16, bfloat16,
                                            int32,   int64,   uint32,  uint64};
 bool is_tunable(DType dtype);
-
-/// Whether the template multiplies matrices, and so is bound by arithmetic.
-bool is_product(const Template& tmpl);
 
 /// The list's size if the value is not in it.
 template <class Value>
@@ -75,26 +69,8 @@ size_t index_in(std::vector<Value>& list, const Value& value) {
 /// Equal for two candidates if they run the same programs.
 std::string program_key(const Template& tmpl, const Candidate& candidate);
 
-/// "972x1541x793"; a batch of one is left out.
-std::string format_sizes(const Template& tmpl, const Sizes& sizes);
-
-/// The product of the sizes.
-double volume(const Sizes& sizes);
-/// The elements of the exercise's operands and result together.
-int64_t elements(const Template& tmpl, const Sizes& sizes);
-
-/// The least that a call must move, and the arithmetic of a product; 0 for anything else.
+/// The least that a call must move, and its arithmetic; 0 for a template that is bound by memory.
 double bytes_moved(const Task& task, const Sizes& sizes);
 double operations(const Task& task, const Sizes& sizes);
-
-/// Shapes of one class run the same programs, since their accesses are aligned alike.
-int alignment_class(const Sizes& sizes, DType dtype);
-
-/// `count` different shapes from the template's distribution that fit the device.
-std::vector<Sizes> default_shapes(const Template& tmpl, DType dtype, const DeviceInfo& device,
-                                  size_t count, uint64_t seed);
-
-/// Whether the tuner can hold the exercise on the device.
-bool fits_device(const Template& tmpl, DType dtype, const Sizes& sizes, const DeviceInfo& device);
 
 }  // namespace tilewright::tuner

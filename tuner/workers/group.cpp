@@ -66,7 +66,7 @@ class LocalGroup : public WorkerGroup {
     // As long as a very poor kernel takes for the work, several times over.
     double work = 0;
     for (const Sizes& sizes : request.shapes)
-      work += volume(sizes) * static_cast<double>(request.candidates.size());
+      work += sizes.volume() * static_cast<double>(request.candidates.size());
     return grace_seconds_ + work / (is_cpu_ ? 2e8 : 1e10);
   }
 

@@ -10,8 +10,13 @@ namespace tilewright {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, variant, parameters)
 
 namespace core {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sizes, m, n, k, batch)
+
+inline void to_json(nlohmann::json& json, const Sizes& sizes) {
+  json = nlohmann::json::object();
+  for (const auto& [name, value] : sizes) json[name] = value;
 }
+
+}  // namespace core
 
 namespace tuner {
 
@@ -25,24 +30,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FailureKind, {{FailureKind::runtime, "runtime"},
                                            {FailureKind::compile, "compile"},
                                            {FailureKind::correctness, "correctness"},
                                            {FailureKind::timeout, "timeout"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, action, template_name, dtype, precision, candidates,
-                                   shapes, to_beat)
-
-inline void to_json(nlohmann::json& json, const Reply& reply) {
-  json = {{"failure", reply.failure}, {"fault", reply.fault}, {"microseconds", reply.microseconds}};
-  if (reply.was_disturbed) json["was_disturbed"] = true;
-  if (reply.lacks_timer) json["lacks_timer"] = true;
-}
-
-inline void from_json(const nlohmann::json& json, Reply& reply) {
-  json.at("failure").get_to(reply.failure);
-  json.at("fault").get_to(reply.fault);
-  json.at("microseconds").get_to(reply.microseconds);
-  reply.was_disturbed = json.value("was_disturbed", false);
-  reply.lacks_timer = json.value("lacks_timer", false);
-}
 
 using Message = nlohmann::json;
+
+void to_json(Message& json, const Request& request);
+void to_json(Message& json, const Reply& reply);
+void from_json(const Message& json, Reply& reply);
+
+/// These throw if a part or a size is missing, or if the template is unknown.
+Request read_request(const Message& json, const Registry& templates);
+std::vector<Sizes> read_shapes(const Message& json, const Template& tmpl);
 
 /// On one line. A compiler's messages need not be valid UTF-8.
 inline std::string to_line(const Message& message) {

@@ -19,9 +19,9 @@ bool any_in(const Range& range, const Test& test) {
 
 std::vector<WorkerPool::MissingProgram> WorkerPool::RankQueue::lacks(const Request& request) const {
   const Task task = request.task();
-  std::map<int, Sizes> classes;
+  std::map<uint64_t, Sizes> classes;
   for (const Sizes& sizes : request.shapes)
-    classes.emplace(alignment_class(sizes, task.dtype), sizes);
+    classes.emplace(alignment_class(*task.tmpl, sizes, task.dtype), sizes);
   std::vector<MissingProgram> missing;
   for (size_t at = 0; at < request.candidates.size(); ++at) {
     const std::string program = program_key(*task.tmpl, request.candidates[at]);

@@ -9,19 +9,12 @@
 
 namespace tilewright::tuner {
 
-std::string encode(const Request& request) {
-  Message message = request;
-  message["operations"] = request.operations;
-  return to_line(message);
-}
+std::string encode(const Request& request) { return to_line(request); }
 
 std::string encode(const Reply& reply) { return to_line(reply); }
 
-Request decode_request(const std::string& line) {
-  const Message message = Message::parse(line);
-  auto request = message.get<Request>();
-  message.at("operations").get_to(request.operations);
-  return request;
+Request decode_request(const std::string& line, const Registry& templates) {
+  return read_request(Message::parse(line), templates);
 }
 
 Reply decode_reply(const std::string& line) {

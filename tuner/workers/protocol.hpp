@@ -13,7 +13,7 @@ constexpr int worker_socket = 3;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
-Request decode_request(const std::string& line);
+Request decode_request(const std::string& line, const Registry& templates);
 Reply decode_reply(const std::string& line);
 
 /// False if the other end is gone.

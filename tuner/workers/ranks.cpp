@@ -31,7 +31,7 @@ Handshake handshake_of(const Options& options, const TargetDevice& target) {
           fmt::format("{} ({} compute units)", target.info.name, target.info.compute_units),
           fmt::format("{} {} {} {}", vendor, architecture, name, target.info.compute_units),
           target.device_key,
-          kernel_source_fingerprint(),
+          kernel_source_fingerprint(options.templates),
           purpose_of(options),
           static_cast<size_t>(target.jobs)};
 }
@@ -101,7 +101,7 @@ class RemoteGroup : public WorkerGroup {
 };
 
 /// Interrupts are left to rank 0, which needs the workers a little longer.
-void relay(WorkerGroup& group, Cluster& cluster) {
+void relay(WorkerGroup& group, Cluster& cluster, const Registry& templates) {
   std::map<size_t, Message> tickets;
   while (!cluster.has_left(0)) {
     while (const std::optional<std::string> text = cluster.receive(0)) {
@@ -109,7 +109,7 @@ void relay(WorkerGroup& group, Cluster& cluster) {
       const auto slot = message.at("slot").get<size_t>();
       tickets[slot] = message.at("ticket");
       if (message.contains("request")) {
-        group.send(slot, message.at("request").get<Request>());
+        group.send(slot, read_request(message.at("request"), templates));
       } else {
         group.cancel(slot);
       }
@@ -142,7 +142,7 @@ void serve_rank_zero(const Options& options, const WorkerCommand& worker, Cluste
     const TargetDevice target(options, cluster.rank_info());
     const RankWorkers workers = target.start_workers(worker);
     cluster.send(0, to_line(handshake_of(options, target)));
-    relay(*workers.group, cluster);
+    relay(*workers.group, cluster, options.templates);
   } catch (const std::exception& error) {
     cluster.send(0, to_line({{"host", support::host_name()}, {"error", error.what()}}));
   }

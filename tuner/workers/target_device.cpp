@@ -67,13 +67,13 @@ WorkerPool TargetDevice::start_pool(WorkerCommand command) const {
   return {std::move(ranks), info.is_cpu};
 }
 
-std::string kernel_source_fingerprint() {
+std::string kernel_source_fingerprint(const Registry& templates) {
   std::string text;
-  for (const auto& files : {support::kernel_files(), support::codegen_files()}) {
-    for (const support::EmbeddedFile& file : files) text += file.text;
-  }
-  for (const Template& tmpl : kernels::registry()) {
-    for (const kernels::Variant& variant : tmpl.variants) {
+  for (const support::EmbeddedFile& file : support::codegen_files()) text += file.text;
+  for (const Template* tmpl : templates.all()) {
+    text += tmpl->reference.source;
+    for (const kernels::Variant& variant : tmpl->variants) {
+      text += variant.source;
       for (const kernels::Parameter& parameter : variant.parameters) text += parameter.name;
     }
   }

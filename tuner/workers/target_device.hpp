@@ -23,6 +23,6 @@ struct TargetDevice {
 };
 
 /// Changes with the text of any kernel, and with the parameters that templates declare.
-std::string kernel_source_fingerprint();
+std::string kernel_source_fingerprint(const Registry& templates);
 
 }  // namespace tilewright::tuner

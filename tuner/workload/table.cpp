@@ -8,6 +8,7 @@
 #include "support/csv.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
+#include "templates/builtin.hpp"
 #include "tuner/search/task.hpp"
 #include "tuner/workload/numbers.hpp"
 
@@ -21,46 +22,59 @@ using Texts = std::vector<std::string>;
 constexpr size_t max_title_rows = 100;
 /// The most columns, and the most lines, that a message names.
 constexpr size_t max_named = 16;
-constexpr std::array size_columns{"M", "N", "K", "batch"};
 
-/// The column that a heading stands for; empty if it is unknown.
-std::string column_of(const std::string& heading) {
-  static const std::map<std::string, std::string> columns{{"m", "M"},
-                                                          {"n", "N"},
-                                                          {"k", "K"},
-                                                          {"batch", "batch"},
-                                                          {"batches", "batch"},
-                                                          {"batchsize", "batch"},
-                                                          {"batchcount", "batch"},
-                                                          {"shape", "shape"},
-                                                          {"template", "template"},
-                                                          {"dtype", "dtype"},
-                                                          {"datatype", "dtype"},
-                                                          {"precision", "precision"},
-                                                          {"trans", "trans"},
-                                                          {"transa", "trans_a"},
-                                                          {"transb", "trans_b"},
-                                                          {"calls", "calls"},
-                                                          {"count", "calls"},
-                                                          {"callcount", "calls"}};
+std::string plain_word(const std::string& heading) {
   std::string word = support::lower_case(heading);
   std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-  const auto found = columns.find(word);
-  return found == columns.end() ? "" : found->second;
+  return word;
 }
 
-/// How many columns a header names; 0 if the row names no sizes, and so is none.
-size_t header_score(const CsvRow& row) {
-  size_t known = 0;
-  bool has_sizes = false;
-  for (const std::string& cell : row.cells) {
-    if (cell.empty() || (cell[0] >= '0' && cell[0] <= '9')) continue;
-    const std::string column = column_of(cell);
-    known += column.empty() ? 0 : 1;
-    has_sizes = has_sizes || column == "M" || column == "N" || column == "K" || column == "shape";
+/// What the headings of a table may be: the format's own, and the templates' sizes.
+class Headings {
+ public:
+  explicit Headings(const Registry& templates) {
+    for (const Template* tmpl : templates.all()) {
+      max_sizes_ = std::max(max_sizes_, tmpl->sizes.size());
+      for (const kernels::SizeInfo& size : tmpl->sizes) {
+        if (columns_.emplace(plain_word(size.name), size.name).second) sizes_.push_back(size);
+      }
+    }
   }
-  return has_sizes ? known : 0;
-}
+
+  /// The column that a heading stands for; empty if it is unknown.
+  std::string column_of(const std::string& heading) const {
+    const auto found = columns_.find(plain_word(heading));
+    return found == columns_.end() ? "" : found->second;
+  }
+
+  /// How many columns a header names; 0 if the row names no sizes, and so is none.
+  size_t score(const CsvRow& row) const {
+    size_t known = 0;
+    bool has_sizes = false;
+    for (const std::string& cell : row.cells) {
+      if (cell.empty() || (cell[0] >= '0' && cell[0] <= '9')) continue;
+      const std::string column = column_of(cell);
+      known += column.empty() ? 0 : 1;
+      const auto size = std::ranges::find(sizes_, column, &kernels::SizeInfo::name);
+      has_sizes = has_sizes || column == "shape" || (size != sizes_.end() && !size->is_batch);
+    }
+    return has_sizes ? known : 0;
+  }
+
+  const std::vector<kernels::SizeInfo>& sizes() const { return sizes_; }
+  /// The most that one template has.
+  size_t max_sizes() const { return max_sizes_; }
+
+ private:
+  std::map<std::string, std::string> columns_{
+      {"shape", "shape"},     {"template", "template"},   {"dtype", "dtype"},
+      {"datatype", "dtype"},  {"precision", "precision"}, {"trans", "trans"},
+      {"transa", "trans_a"},  {"transb", "trans_b"},      {"calls", "calls"},
+      {"count", "calls"},     {"callcount", "calls"},     {"batches", "batch"},
+      {"batchsize", "batch"}, {"batchcount", "batch"}};
+  std::vector<kernels::SizeInfo> sizes_;
+  size_t max_sizes_ = 0;
+};
 
 /// Whether the row is up to three sizes, or one shape. "4,096" is not two sizes.
 bool is_bare_shape(const CsvRow& row) {
@@ -88,7 +102,7 @@ struct Dialect {
 };
 
 /// The separator under which a header names the most columns.
-std::optional<Dialect> find_dialect(std::string_view text) {
+std::optional<Dialect> find_dialect(std::string_view text, const Headings& headings) {
   std::optional<Dialect> best;
   size_t highest = 0;
   for (const char separator : {',', ';', '\t', '|'}) {
@@ -97,10 +111,12 @@ std::optional<Dialect> find_dialect(std::string_view text) {
     std::optional<CsvRow> row;
     for (size_t rows = 0; rows <= max_title_rows && (row = reader.next()); ++rows) {
       if (rows == 0 && is_bare_shape(*row)) {
-        const std::array<Texts, 3> columns{{{"shape"}, {"M", "N"}, {"M", "N", "K"}}};
-        return Dialect{separator, row->line, columns[row->cells.size() - 1]};
+        const auto* const sizes = kernels::builtin_sizes.data();
+        return Dialect{
+            separator, row->line,
+            row->cells.size() == 1 ? Texts{"shape"} : Texts(sizes, sizes + row->cells.size())};
       }
-      const size_t score = header_score(*row);
+      const size_t score = headings.score(*row);
       if (score > 0 && first_line == 0) first_line = row->line;
       if (score <= highest) continue;
       highest = score;
@@ -125,8 +141,8 @@ std::string parse_transpose(const std::string& cell) {
 
 class Table {
  public:
-  explicit Table(const Dialect& dialect)
-      : separator_(dialect.separator), columns_(dialect.columns) {}
+  Table(const Dialect& dialect, const Headings& headings)
+      : headings_(headings), separator_(dialect.separator), columns_(dialect.columns) {}
 
   Texts passed_over() const {
     Texts parts;
@@ -170,7 +186,7 @@ class Table {
  private:
   /// Files may be joined end to end. An N under `trans` does not make a row a header.
   bool is_header(const CsvRow& row) const {
-    return header_score(row) > 0 &&
+    return headings_.score(row) > 0 &&
            (columns_.empty() ||
             std::none_of(row.cells.begin(), row.cells.end(), [](const std::string& cell) {
               return !cell.empty() && cell[0] >= '0' && cell[0] <= '9';
@@ -178,15 +194,15 @@ class Table {
   }
 
   bool is_note(const CsvRow& row) const {
-    const auto is_filled = [&](const char* column) { return !cell(row, column).empty(); };
-    return !(std::any_of(size_columns.begin(), size_columns.end(), is_filled) ||
+    const auto is_filled = [&](const std::string& column) { return !cell(row, column).empty(); };
+    return !(std::ranges::any_of(headings_.sizes(), is_filled, &kernels::SizeInfo::name) ||
              is_filled("shape") || is_filled("template"));
   }
 
   void read_header(const CsvRow& row) {
     columns_.clear();
     for (const std::string& heading : row.cells) {
-      const std::string column = column_of(heading);
+      const std::string column = headings_.column_of(heading);
       if (!column.empty() && contains(columns_, column))
         throw ValueError(fmt::format("two columns give {}", column));
       if (column.empty() && !heading.empty() && unknown_.size() < max_named)
@@ -215,16 +231,17 @@ class Table {
     } else if (column == "calls") {
       row.calls = parse_whole_number(text, separator_);
     } else if (column == "shape") {
-      if (std::count(text.begin(), text.end(), 'x') > 3)
-        throw ValueError("it has more than four sizes");
+      if (static_cast<size_t>(std::ranges::count(text, 'x')) >= headings_.max_sizes())
+        throw ValueError(fmt::format("it has more than {} sizes", headings_.max_sizes()));
       const CsvRow parts = CsvReader(text, 'x').next().value_or(CsvRow{});
       for (const std::string& part : parts.cells)
         row.shape.push_back(parse_whole_number(part, separator_));
     } else if (!column.empty()) {
-      row.sizes[column] = parse_whole_number(text, separator_);
+      row.sizes[support::lower_case(column)] = parse_whole_number(text, separator_);
     }
   }
 
+  const Headings& headings_;
   char separator_;
   /// What each cell of a row gives; empty for those that are passed over.
   Texts columns_;
@@ -234,20 +251,21 @@ class Table {
 
 }  // namespace
 
-Texts read_table(std::string_view bytes, const std::string& source,
+Texts read_table(std::string_view bytes, const std::string& source, const Registry& templates,
                  const std::function<void(const WorkloadRow&)>& take) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0"))
     throw Error(fmt::format("{}: this is a workbook or an archive; save the sheet as CSV", source));
   const std::string text = support::to_utf8(bytes);
   if (text.empty()) throw Error(fmt::format("{}: the file is empty", source));
-  const std::optional<Dialect> dialect = find_dialect(text);
+  const Headings headings(templates);
+  const std::optional<Dialect> dialect = find_dialect(text, headings);
   if (!dialect) {
     throw Error(
         fmt::format("{}: no header among the first {} rows; one must name the columns of sizes, "
                     "such as M,N,K",
                     source, max_title_rows));
   }
-  Table table(*dialect);
+  Table table(*dialect, headings);
   CsvReader reader(text, dialect->separator);
   while (const std::optional<CsvRow> row = reader.next()) {
     if (row->line < dialect->first_line) continue;

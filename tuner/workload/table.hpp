@@ -9,7 +9,7 @@
 
 #include <tilewright/dtype.hpp>
 
-#include "support/arithmetic.hpp"
+#include "kernel/registry.hpp"
 
 namespace tilewright::tuner {
 
@@ -17,12 +17,13 @@ constexpr size_t max_workload_bytes = 64 << 20;
 
 /// What a row leaves out is empty.
 struct WorkloadRow {
-  /// In lower case: a template or a family, and the end of a template's name, such as "nt".
+  /// In lower case: a template or a family, and its transposes, such as "nt".
   std::string template_name;
   std::string transposes;
   std::optional<DType> dtype;
   std::optional<Precision> precision;
-  /// By name, from the columns of sizes; or in order, from a column of shapes such as 64x64x256.
+  /// By name in lower case, from the columns of sizes; or in order, from a column of shapes such as
+  /// 64x64x256.
   std::map<std::string, int64_t> sizes;
   std::vector<int64_t> shape;
   std::optional<int64_t> calls;
@@ -31,6 +32,7 @@ struct WorkloadRow {
 /// Calls `take` with each row. Throws Error with `source`, the line and the cause; also if `take`
 /// throws. Returns, in words, the columns and the rows of totals that it passed over.
 std::vector<std::string> read_table(std::string_view bytes, const std::string& source,
+                                    const kernels::Registry& templates,
                                     const std::function<void(const WorkloadRow&)>& take);
 
 }  // namespace tilewright::tuner

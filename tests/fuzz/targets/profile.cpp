@@ -22,12 +22,12 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   profile::Json again = profile::parse_json(bytes, "fuzzed");
   again["entries"].clear();
   for (const profile::Entry& entry : read.entries) {
-    const kernels::Template& tmpl = kernels::find_template(entry.template_name);
+    const kernels::Template& tmpl = library.templates().at(entry.template_name);
+    const core::Sizes long_last{{tmpl.sizes.back().name, 1000}};
     for (const core::Sizes& sizes :
-         {core::Sizes{.n = 1000}, entry.shapes.empty() ? core::Sizes{} : entry.shapes[0].sizes})
-      require(!library.choose(tmpl, kernels::plain_problem(sizes, entry.dtype, entry.precision))
-                   .empty());
-    again["entries"].push_back(profile::to_json(entry));
+         {long_last, entry.shapes.empty() ? core::Sizes{} : entry.shapes[0].sizes})
+      require(!library.choose(tmpl, tmpl.problem(sizes, entry.dtype, entry.precision)).empty());
+    again["entries"].push_back(profile::to_json(entry, tmpl));
   }
   require(profile::parse_profile(again.dump(), "again").entries.size() == read.entries.size());
 }

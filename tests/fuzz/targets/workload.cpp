@@ -7,6 +7,7 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   static const std::string file = folder() / "workload.csv";
   write(file, bytes);
   tuner::Options options;
+  options.templates = kernels::builtin_templates();
   options.workloads = {file};
   options.selection.by_columns = bytes.size() % 2 == 1;
   const core::DeviceInfo device;
@@ -19,8 +20,7 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   for (const tuner::Task& task : tasks) {
     require(!task.shapes.empty() && task.weights.size() == task.shapes.size());
     for (const core::Sizes& sizes : task.shapes)
-      require(tuner::volume(sizes) >= 2 &&
-              tuner::fits_device(*task.tmpl, task.dtype, sizes, device));
+      require(sizes.volume() >= 2 && tuner::fits_device(*task.tmpl, task.dtype, sizes, device));
     for (const int64_t calls : task.calls) require(calls > 0);
   }
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <tilewright/context.hpp>
+#include <tilewright/execution.hpp>
 
 #include "tuner/measure/request.hpp"
 
@@ -16,16 +16,22 @@ using Texts = std::vector<std::string>;
 /// The operations with these names, all in one kernel of this vector width.
 Texts check_operators(const Context& context, DType dtype, int64_t width, const Texts& names);
 
+/// The step that `check_operators` runs.
+StepInfo step_of_operators(const Context& context);
+/// The step that `check_reduction` runs.
+StepInfo step_of_reduction(const Context& context, const Shape& shape, int64_t axis);
+
 /// The names that `check_reduction` knows.
 Texts reduction_names();
-/// Of a vector if M is 1; else along an axis of a matrix.
+/// Along an axis of a matrix, which may have just one row.
 Texts check_reduction(const Context& context, DType dtype, const std::string& name,
-                      const Sizes& sizes, int64_t axis);
+                      const Shape& shape, int64_t axis);
 
 /// The template's exercise, with the parameters that the library chooses.
 Texts check_template(const Context& context, const Task& task, const Sizes& sizes);
 
-/// Runs a request of Action::check. Faults come back as the lines of a failure of correctness.
-Reply run_check(const Device& device, const Request& request);
+/// Runs a request of Action::check, in a context that it may change. Faults come back as the lines
+/// of a failure of correctness.
+Reply run_check(const Context& context, const Request& request);
 
 }  // namespace tilewright::tuner::device_check

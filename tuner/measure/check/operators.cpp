@@ -3,10 +3,12 @@
 #include <map>
 
 #include <fmt/core.h>
+#include <tilewright/creation.hpp>
 #include <tilewright/elementwise.hpp>
 
 #include "driver/devices.hpp"
 #include "kernel/candidate.hpp"
+#include "runtime/templates.hpp"
 #include "tuner/measure/check/checks.hpp"
 #include "tuner/measure/check/inputs.hpp"
 #include "tuner/measure/check/tolerance.hpp"
@@ -16,8 +18,9 @@ namespace {
 
 /// The untuned kernel at another width, with groups that even a long kernel has registers for.
 void force_width(const Context& context, const DeviceInfo& device, int64_t width) {
-  const Template& tmpl = kernels::find_template("elementwise_1d");
-  Candidate candidate = kernels::untuned(tmpl, device, kernels::plain_problem({}, float32)).front();
+  const Registry templates = runtime::templates_of(context);
+  const Template& tmpl = templates.at(step_of_operators(context).template_name);
+  Candidate candidate = kernels::untuned(tmpl, device, tmpl.problem({}, float32)).front();
   candidate.parameters["vector_width"] = width;
   candidate.parameters["group_n"] = std::min<int64_t>(candidate.parameters["group_n"], 64);
   for (const DType dtype : all_dtypes(device))
@@ -75,6 +78,10 @@ std::optional<std::string> find_fault(const CheckedOperation& operation, const I
 }
 
 }  // namespace
+
+StepInfo step_of_operators(const Context& context) {
+  return explain(empty({1024}, float32, context) + 1).back();
+}
 
 Texts check_operators(const Context& context, DType dtype, int64_t width, const Texts& names) {
   const DeviceInfo device = driver::describe(context.device());

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <fmt/core.h>
+#include <tilewright/creation.hpp>
 #include <tilewright/execution.hpp>
 #include <tilewright/reductions.hpp>
 
@@ -74,6 +75,10 @@ Scalar fold(const CheckedReduction& reduction, const Elements& line) {
 
 }  // namespace
 
+StepInfo step_of_reduction(const Context& context, const Shape& shape, int64_t axis) {
+  return explain(sum(empty(shape, float32, context), {axis})).back();
+}
+
 Texts reduction_names() {
   Texts names;
   for (const CheckedReduction& each : reductions) names.emplace_back(each.name);
@@ -81,17 +86,19 @@ Texts reduction_names() {
 }
 
 Texts check_reduction(const Context& context, DType dtype, const std::string& name,
-                      const Sizes& sizes, int64_t axis) {
+                      const Shape& shape, int64_t axis) {
   const CheckedReduction& reduction = reductions.at(position_in(reduction_names(), name));
-  const int64_t length = axis == 0 ? sizes.m : sizes.n;
-  const Elements elements = draw(reduction, dtype, sizes.m * sizes.n, length);
-  const Array input = upload(elements, context).reshape({sizes.m, sizes.n});
+  const int64_t rows = shape[0];
+  const int64_t columns = shape[1];
+  const int64_t length = shape[axis];
+  const Elements elements = draw(reduction, dtype, rows * columns, length);
+  const Array input = upload(elements, context).reshape(shape);
   const Elements results = download(reduction.reduce(input, {axis}, false));
 
   for (size_t place = 0; place < results.size(); ++place) {
     Elements line;
     for (int64_t at = 0; at < length; ++at)
-      line.push_back(elements[axis == 0 ? at * sizes.n + place : place * sizes.n + at]);
+      line.push_back(elements[axis == 0 ? at * columns + place : place * columns + at]);
     const Scalar& got = results[place];
     const Scalar expected = core::converted(fold(reduction, line), got.dtype().value());
     if (got.value() == expected.value() ||
@@ -99,7 +106,7 @@ Texts check_reduction(const Context& context, DType dtype, const std::string& na
       continue;
     const StepInfo step = explain(reduction.reduce(input, {axis}, false)).back();
     return {fmt::format("{} {}, along axis {} of {}x{}: got {}, expected {}, in result {}, with {}",
-                        name, name_of(dtype), axis, sizes.m, sizes.n, format_element(got),
+                        name, name_of(dtype), axis, rows, columns, format_element(got),
                         format_element(expected), place, to_string(step.candidate))};
   }
   return {};

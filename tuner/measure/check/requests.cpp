@@ -15,14 +15,19 @@ namespace {
 
 constexpr size_t sampled_shapes = 32;
 
-/// Of several tiles, the last of them partial.
-Sizes ragged_shape(const Template& tmpl) {
-  Sizes sizes;
-  int64_t side = tmpl.sizes.size() == 1 ? 70'001 : 177;
-  for (const std::string& name : tmpl.sizes) {
-    if (name != "batch") sizes[name] = side += 2;
-  }
-  return sizes;
+/// An array to reduce, and the step that does it.
+struct ReducedArray {
+  Shape shape;
+  int64_t axis;
+  StepInfo step;
+};
+
+/// A vector, and a matrix along each axis. They have several tiles, the last of them partial.
+std::vector<ReducedArray> reduced_arrays(const Context& context) {
+  const auto along = [&](const Shape& shape, int64_t axis) {
+    return ReducedArray{shape, axis, step_of_reduction(context, shape, axis)};
+  };
+  return {along({1, 70'003}, 1), along({179, 181}, 1), along({179, 181}, 0)};
 }
 
 /// How far a shape is from a million elements, which take many groups and are still quick to check.
@@ -40,17 +45,23 @@ struct Use {
 
 class Lister {
  public:
-  Lister(const Options& options, const DeviceInfo& device)
-      : options_(options), device_(device), profiles_(device) {}
+  Lister(const Options& options, const DeviceInfo& device, const Context& context)
+      : options_(options),
+        device_(device),
+        profiles_(device, options.templates),
+        operators_template_(step_of_operators(context).template_name),
+        reduced_(reduced_arrays(context)) {}
 
   std::vector<Request> run() && {
     const std::vector<const Template*>& named = options_.selection.templates;
     const std::vector<DType> checked = dtypes();
-    for (const Template* tmpl : named.empty() ? all_templates() : named) {
+    for (const Template* tmpl : named.empty() ? options_.templates.all() : named) {
       for (const DType dtype : checked) {
         const Task task{tmpl, dtype};
-        if (tmpl->name == "elementwise_1d") add_operators(task);
-        if (tmpl->name.starts_with("reduce")) add_reductions(task);
+        if (tmpl->name == operators_template_) add_operators(task);
+        for (const ReducedArray& reduced : reduced_) {
+          if (tmpl->name == reduced.step.template_name) add_reductions(task, reduced);
+        }
         if (is_tunable(dtype)) add_exercises(task);
         if (!task.has_precision() || !device_.has_ptx) continue;
         for (const Precision precision : {Precision::tf32x3, Precision::tf32})
@@ -83,7 +94,8 @@ class Lister {
       Use& use = by_program[program_key(*task.tmpl, chosen)];
       if (use.count++ == 0 || misfit(*task.tmpl, shape) < misfit(*task.tmpl, use.shape))
         use.shape = shape;
-      use.width = chosen.parameters.at("vector_width");
+      const auto width = chosen.parameters.find("vector_width");
+      use.width = width == chosen.parameters.end() ? 1 : width->second;
     }
     std::vector<Use> uses;
     uses.reserve(by_program.size());
@@ -96,7 +108,10 @@ class Lister {
   std::set<int64_t> widths(DType dtype) {
     if (options_.checks_all) return {1, 2, 4, 8, 16};
     std::set<int64_t> found;
-    for (const Template* tmpl : all_templates()) found.insert(uses_of({tmpl, dtype}).front().width);
+    for (const Template* tmpl : options_.templates.all()) {
+      const std::vector<Use> uses = uses_of({tmpl, dtype});
+      if (!uses.empty()) found.insert(uses.front().width);
+    }
     return found;
   }
 
@@ -119,31 +134,37 @@ class Lister {
     }
   }
 
-  void add_reductions(const Task& task) {
+  void add_reductions(const Task& task, const ReducedArray& reduced) {
+    Sizes sizes = task.tmpl->all_sizes();
+    for (const auto& [name, value] : reduced.step.sizes) sizes.set(name, value);
     for (const std::string& name : reduction_names()) {
       // The exercises sum, and finding a position takes the most of the other code.
-      if (options_.checks_all || name == "argmax")
-        add(task, {name}, {}, {ragged_shape(*task.tmpl)});
+      if (!options_.checks_all && name != "argmax") continue;
+      add(task, {name}, {}, {sizes});
+      requests_.back().reduced_shape = reduced.shape;
+      requests_.back().reduced_axis = reduced.axis;
     }
   }
 
   void add_exercises(const Task& task) {
     add(task, {}, {}, {ragged_shape(*task.tmpl)});
     std::vector<Use> uses = uses_of(task);
-    if (!options_.checks_all) uses.resize(1);
+    if (!options_.checks_all && !uses.empty()) uses.resize(1);
     for (const Use& use : uses) add(task, {}, {}, {use.shape});
   }
 
   const Options& options_;
   const DeviceInfo& device_;
   profile::Library profiles_;
+  std::string operators_template_;
+  std::vector<ReducedArray> reduced_;
   std::vector<Request> requests_;
 };
 
 }  // namespace
 
 std::vector<Request> list_requests(const Options& options, const DeviceInfo& device) {
-  return Lister(options, device).run();
+  return Lister(options, device, Context(options.find_device())).run();
 }
 
 std::string subject_of(const Request& request) {
