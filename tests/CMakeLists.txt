@@ -14,7 +14,7 @@ if(NOT TARGET GTest::gtest)
 endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/(tuner|clblast)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/(tuner|family|clblast)/[^/]*$")
 add_executable(tilewright-tests ${test_sources})
 target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals)
 tilewright_test_program(tilewright-tests)
@@ -79,6 +79,7 @@ if(TARGET tune)
   set_tests_properties(device-check PROPERTIES LABELS driver COST 100 TIMEOUT 1800
                        ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
   add_subdirectory(tuner)
+  add_subdirectory(family)
 endif()
 
 if(TARGET tilewright_clblast)

@@ -74,7 +74,7 @@ Graph copy_graph(const Computation& computation, const Trace& trace) {
     for (size_t at = 0; at < node->arity; ++at) vertex.operands.push_back(edge(node->operand(at)));
   }
   for (const int vertex : trace.kept) graph.vertices[vertex].keep = true;
-  if (computation.targets.empty()) graph.vertices.back().keep = true;
+  if (computation.targets.size() < computation.values.size()) graph.vertices.back().keep = true;
   for (size_t at = 0; at < computation.targets.size(); ++at) {
     const View& target = computation.targets[at];
     const Operation store{

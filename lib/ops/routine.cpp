@@ -104,7 +104,11 @@ bool detail::RoutineState::fill(Session& session, Blanks& blanks,
           blanks.slots[vertex].origin + offset / origin_step * origin_step;
     }
   }
-  return true;
+  // The definition may also read arrays of its own.
+  return std::ranges::none_of(blanks.snapshot.held, [&](const NodePtr& node) {
+    return node->buffer && std::ranges::count(blanks.arrays, node) == 0 &&
+           node->buffer->is_alias_of(*blanks.arrays[0]->buffer);
+  });
 }
 
 bool detail::RoutineState::run_on_blanks(std::span<const ArrayPlace> places,

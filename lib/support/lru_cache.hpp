@@ -34,6 +34,7 @@ class LruCache {
   }
 
   bool empty() const { return slots_.empty(); }
+  size_t size() const { return slots_.size(); }
 
   void clear() {
     slots_.clear();

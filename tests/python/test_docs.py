@@ -26,6 +26,7 @@ class Block(NamedTuple):
         return f"{self.page}:{self.line}"
 
 
+LANGUAGES = {"cpp", "c++", "python", "json", "csv", "sh", "text"}
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCKS = [
     Block(
@@ -58,7 +59,15 @@ def test_no_block_is_passed_over():
     assert sum(text.count("```") for text in PAGES.values()) == 2 * len(BLOCKS)
     for block in BLOCKS:
         is_diagram = not block.language and " -> " in block.text
-        assert is_diagram or block.language in {"cpp", "python", "json", "csv", "sh", "text"}, block
+        assert is_diagram or block.language in LANGUAGES, block
+
+
+@pytest.mark.parametrize("block", blocks("c++"), ids=str)
+def test_excerpts(block):
+    """These are parts of the example family's file. An ellipsis stands for what is left out."""
+    whole = "".join((ROOT / "tests/family/center_test.cpp").read_text().split())
+    for part in block.text.split("..."):
+        assert "".join(part.split()) in whole
 
 
 def test_cpp(tmp_path):
