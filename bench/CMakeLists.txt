@@ -2,7 +2,8 @@ file(GLOB bench_sources CONFIGURE_DEPENDS main.cpp harness/*.cpp suites/*.cpp)
 add_executable(tilewright-bench ${bench_sources}
   peers/copy_kernel.cpp peers/peers.cpp peers/raw_kernel.cpp
   peers/shared_object.cpp peers/standard_scan.cpp peers/tilewright.cpp)
-set_source_files_properties(peers/standard_scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(peers/standard_scan.cpp PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(tilewright-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tilewright-bench PRIVATE tilewright tilewright_internals ${CMAKE_DL_LIBS})
 tilewright_precompile(tilewright-bench)

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/search/record.hpp"
 #include "bench/search/replay.hpp"
@@ -80,8 +80,9 @@ void run_replay(const Texts& words) {
       totals[strategy].evaluations += costs[strategy].evaluations;
       totals[strategy].programs += costs[strategy].programs;
     }
-    const tuner::Sizes& sizes = recording.shapes[shape];
-    print(fmt::format("{}x{}x{}", sizes.m, sizes.n, sizes.k), costs);
+    Values extents;
+    for (const tw::core::Size& size : recording.shapes[shape]) extents.push_back(size.value);
+    print(fmt::to_string(fmt::join(extents, "x")), costs);
   }
   print("all", totals);
 }

@@ -21,6 +21,15 @@ Json to_json(const std::vector<Axis>& axes) {
   return json;
 }
 
+/// A size of 1 is left out.
+Json to_json(const tw::core::Sizes& sizes) {
+  Json json = Json::object();
+  for (const auto& [name, value] : sizes) {
+    if (value > 1) json[name] = value;
+  }
+  return json;
+}
+
 /// A letter for each launch, then the times of a, b, c, ... in whole tens of nanoseconds.
 Json to_json(const Timings& timings) {
   std::string letters;
@@ -60,7 +69,7 @@ Timings read_timings(const Place& place, size_t launches) {
 void read_shape(const Place& place, Recording& recording) {
   tw::core::Sizes& sizes = recording.shapes.emplace_back();
   for (const std::string& name : place["sizes"].keys())
-    sizes[name] = place["sizes"][name].integer(1, max_size);
+    sizes.set(name, place["sizes"][name].integer(1, max_size));
   recording.untuned.emplace_back();
   for (const Place& choice : place["untuned"].items(tw::profile::max_candidates)) {
     tw::Parameters& parameters = recording.untuned.back().emplace_back();
@@ -103,8 +112,7 @@ void write_recording(const Recording& recording, const std::string& file) {
             {"launched", to_json(recording.launched)}};
   for (size_t shape = 0; shape < recording.shapes.size(); ++shape) {
     head["shapes"].push_back(
-        {{"sizes", tw::profile::to_json(recording.shapes[shape], {"M", "N", "K", "batch"})},
-         {"untuned", recording.untuned[shape]}});
+        {{"sizes", to_json(recording.shapes[shape])}, {"untuned", recording.untuned[shape]}});
   }
   std::vector<std::string> rows;
   for (const auto& [values, shapes] : recording.programs) {

@@ -81,6 +81,7 @@ kernels::Template declare(const Recording& recording, size_t shape, const Oracle
     return recording.untuned[shape];
   };
   kernels::Template tmpl;
+  for (const tw::core::Size& size : recording.shapes[shape]) tmpl.sizes.push_back({size.name});
   tmpl.variants = {variant};
   return tmpl;
 }

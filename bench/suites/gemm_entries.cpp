@@ -17,7 +17,8 @@ std::vector<GemmEntry> read_gemm_entries(const std::string& file, const Mode& mo
     }
     GemmEntry& entry = entries.emplace_back(GemmEntry{each.template_name, each.candidates});
     entry.finalists.insert(entry.finalists.end(), each.runners_up.begin(), each.runners_up.end());
-    for (const tw::profile::TunedShape& shape : each.shapes) entry.tuned.push_back(shape.sizes);
+    for (const tw::profile::TunedShape& shape : each.shapes)
+      entry.tuned.push_back(tw::kernels::product_sizes(shape.sizes));
   }
   if (entries.empty()) {
     throw std::runtime_error(fmt::format("{} has no gemm entry for {}", file, to_string(mode)));

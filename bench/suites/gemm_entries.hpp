@@ -7,7 +7,7 @@
 #include <tilewright/templates.hpp>
 
 #include "bench/harness/mode.hpp"
-#include "core/sizes.hpp"
+#include "templates/gemm/sizes.hpp"
 
 namespace bench {
 
@@ -16,7 +16,7 @@ struct GemmEntry {
   /// The entry's candidates, and the runners-up that it does not use.
   std::vector<tilewright::Candidate> finalists{};
   /// The shapes that were tuned.
-  std::vector<tilewright::core::Sizes> tuned{};
+  std::vector<tilewright::kernels::ProductSizes> tuned{};
 };
 
 /// The entries of one mode. Throws if there are none.

@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-using tilewright::core::Sizes;
+using tilewright::kernels::ProductSizes;
 
 constexpr std::size_t shapes_per_kind = 5;
 
@@ -62,26 +62,26 @@ constexpr std::array kinds{
 };
 
 /// Row-major.
-Sizes draw(Random& random, const Kind& kind, bool gpu_sized) {
+ProductSizes draw(Random& random, const Kind& kind, bool gpu_sized) {
   const auto extent = [&](Range range) {
     const double value = std::exp(random.uniform(std::log(range.low), std::log(range.high)));
     return std::llround(value / kind.step) * kind.step;
   };
   const Ranges& ranges = gpu_sized ? kind.on_gpu : kind.on_cpu;
-  Sizes sizes{extent(ranges.m), extent(ranges.n), extent(ranges.k)};
+  ProductSizes sizes{extent(ranges.m), extent(ranges.n), extent(ranges.k)};
   if (kind.square) sizes.n = sizes.k = sizes.m;
   if (random.uniform(0, 1) < 0.5) std::swap(sizes.m, sizes.n);
   return sizes;
 }
 
-bool was_tuned(const GemmEntry& entry, const Sizes& sizes) {
-  return std::any_of(entry.tuned.begin(), entry.tuned.end(), [&](const Sizes& tuned) {
+bool was_tuned(const GemmEntry& entry, const ProductSizes& sizes) {
+  return std::any_of(entry.tuned.begin(), entry.tuned.end(), [&](const ProductSizes& tuned) {
     return tuned.m == sizes.m && tuned.n == sizes.n && tuned.k == sizes.k;
   });
 }
 
 /// In column-major terms, the operands trade places.
-Problem as_problem(const std::string& template_name, const Sizes& sizes) {
+Problem as_problem(const std::string& template_name, const ProductSizes& sizes) {
   const bool left_transposed = template_name.starts_with("gemm_t");
   const bool right_transposed = template_name.ends_with('t');
   return {Routine::gemm, sizes.n, sizes.m, sizes.k, right_transposed, left_transposed};
@@ -98,7 +98,7 @@ std::vector<UnseenShape> unseen_shapes(const std::vector<GemmEntry>& entries, bo
     const std::size_t wanted = shapes.size() + shapes_per_kind;
     for (int draws = 0; shapes.size() < wanted && draws < most_draws; ++draws) {
       const GemmEntry& entry = entries[shapes.size() % entries.size()];
-      const Sizes sizes = draw(random, kind, gpu_sized);
+      const ProductSizes sizes = draw(random, kind, gpu_sized);
       const Problem problem = as_problem(entry.template_name, sizes);
       const auto same = [&](const UnseenShape& shape) { return shape.problem == problem; };
       if (was_tuned(entry, sizes) || std::any_of(shapes.begin(), shapes.end(), same)) continue;

@@ -58,8 +58,9 @@ TEST(DriverTable, GroupsShareResultsOnlyWhereMemoryIsOrdered) {
 TEST(DriverTable, AKernelIsToldOfItsOwnDriversQuirks) {
   const planner::Step step = plan_of(op(Op::add, data({64}, float32), Scalar(1))).at(0);
   const Candidate candidate = make_candidate(step.template_name, {"contiguous", {}});
+  const kernels::Template& tmpl = template_of(step);
   const auto is_told = [&](const DeviceReport& report) {
-    return contains(kernels::render(step, candidate, device_of(report)).source,
+    return contains(kernels::render(tmpl, step, candidate, device_of(report)).source,
                     {"#define SLOW_VLOAD 1"});
   };
   EXPECT_TRUE(is_told(pocl_on("x86_64")));

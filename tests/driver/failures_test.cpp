@@ -2,6 +2,7 @@
 #include "driver/opencl.hpp"
 #include "tests/support/driver_mock.hpp"
 #include "tests/support/support.hpp"
+#include "tests/templates/trial.hpp"
 
 namespace tilewright::test {
 namespace {
@@ -42,6 +43,28 @@ TEST_F(Failures, AProgramThatDoesNotBuildGivesWayAndIsNotTriedAgain) {
   EXPECT_EQ(context_.statistics().compiles, 1);
   context_.clear_caches();
   EXPECT_EQ(choice_for(x_ + 1), first);
+}
+
+TEST_F(Failures, TheReferenceRunsWhereNoVariantBuilds) {
+  for (const kernels::Template* tmpl : kernels::builtin_templates().all()) {
+    SCOPED_TRACE(tmpl->name);
+    Sizes sizes;
+    for (const std::string& name : tmpl->size_names()) sizes.set(name, 5);
+    const Form form{tmpl->name};
+    Random random(1);
+    const auto run_with_failures = [&](int times) {
+      const Context context = new_context();
+      const Ingredients given{context, form, sizes, random};
+      Case posed = Cases(*tmpl).pose(given);
+      const DriverMock mock = failing("clBuildProgram", CL_BUILD_PROGRAM_FAILURE, times);
+      return run_trial(given, std::move(posed));
+    };
+    // The first run counts the programs. In the second, only the last of them builds.
+    EXPECT_ERROR(DeviceError, run_with_failures(always), tmpl->name, "does not compile");
+    const Trial trial = run_with_failures(failures_ - 1);
+    EXPECT_TRUE(trial.verdict);
+    EXPECT_EQ(trial.steps.at(0).candidate.variant, tmpl->reference.name);
+  }
 }
 
 TEST_F(Failures, WhenNothingBuildsTheTargetIsLeftAsItWas) {

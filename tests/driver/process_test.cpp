@@ -138,7 +138,7 @@ TEST(Process, ADecimalCommaChangesNothing) {
     const Folder folder;
     profile::Entry entry{"elementwise_1d"};
     entry.candidates = {{"contiguous", {{"fill", 1234}}}};
-    entry.shapes = {{{1, 2}, 0, {12.5}}};
+    entry.shapes = {{{{"N", 2}}, 0, {12.5}}};
     profile::update_profile(folder.path("p.json"), device_info(),
                             [&](const profile::Profile&) { return entry; });
     const Context context = new_context();

@@ -4,6 +4,7 @@
 
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "templates/gemm/sizes.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/support/support.hpp"
 
@@ -11,7 +12,7 @@ namespace tilewright::test {
 namespace {
 
 namespace fs = std::filesystem;
-using core::Sizes;
+using kernels::ProductSizes;
 using profile::Entry;
 using profile::Profile;
 
@@ -34,10 +35,12 @@ std::string sample() {
 
 Profile parse(const std::string& text) { return profile::parse_profile(text, "my.json"); }
 
-/// All that was read of the first entry.
-std::string contents(const std::string& text) {
-  return profile::to_json(parse(text).entries.at(0)).dump();
+std::string written(const Entry& entry) {
+  return profile::to_json(entry, kernels::builtin_templates().at(entry.template_name)).dump();
 }
+
+/// All that was read of the first entry.
+std::string contents(const std::string& text) { return written(parse(text).entries.at(0)); }
 
 std::string as_utf16(const std::string& latin1, bool big_endian) {
   std::string text;
@@ -54,11 +57,11 @@ TEST(ProfileReader, ReadsEveryField) {
   EXPECT_EQ(entry->candidates,
             (std::vector{make_candidate("gemm_nt", {"tiled", {{"slab", 16}, {"item_m", 4}}}),
                          make_candidate("gemm_nt", {"packed", {}})}));
-  EXPECT_EQ(entry->shapes.at(0).sizes, (Sizes{64, 32, 100}));
+  EXPECT_EQ(entry->shapes.at(0).sizes, (ProductSizes{64, 32, 100}.named()));
   EXPECT_EQ(entry->shapes[0].winner, 1);
   EXPECT_EQ(entry->shapes[0].microseconds, (Values{0, 2.5}));
-  EXPECT_TRUE(entry->covers.value().contains({512, 1 << 30, 1 << 30}));
-  EXPECT_FALSE(entry->covers.value().contains({513, 1, 1}));
+  EXPECT_TRUE(entry->covers.value().contains(ProductSizes{512, 1 << 30, 1 << 30}.named()));
+  EXPECT_FALSE(entry->covers.value().contains(ProductSizes{513, 1, 1}.named()));
 }
 
 TEST(ProfileReader, AcceptsFilesAsPeopleSaveThem) {
@@ -179,7 +182,7 @@ TEST(ProfileWriter, KeepsOtherEntriesAndWhatItDoesNotKnow) {
     put(path, small_entry("reduce_1d", float32, 3));
     const Profile after = profile::read_profile(path);
     ASSERT_EQ(after.entries.size(), 3);
-    EXPECT_EQ(profile::to_json(after.entries[0]).dump(), contents(sample()));
+    EXPECT_EQ(written(after.entries[0]), contents(sample()));
     EXPECT_EQ(after.entries[1].candidates[0].parameters.at("fill"), 3);
     EXPECT_EQ(after.entries[2].candidates[0].parameters.at("fill"), 2);
   });

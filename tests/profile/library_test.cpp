@@ -19,15 +19,17 @@ using core::Sizes;
 using profile::Choice;
 using profile::Library;
 
+Sizes cube(int64_t side) { return {{"M", side}, {"N", side}, {"K", side}}; }
+
 std::vector<Choice> choose(Library& library, const std::string& name, const Sizes& sizes,
                            DType dtype = float32, Precision precision = Precision::ieee) {
-  return library.choose(kernels::find_template(name),
-                        kernels::plain_problem(sizes, dtype, precision));
+  const kernels::Template& tmpl = kernels::builtin_templates().at(name);
+  return library.choose(tmpl, tmpl.problem(sizes, dtype, precision));
 }
 
 /// The `fill` chosen for a vector; 0 if no profile chose.
 int64_t mark(Library& library, int64_t length = 1000) {
-  const Choice first = choose(library, "elementwise_1d", {1, length}).at(0);
+  const Choice first = choose(library, "elementwise_1d", {{"N", length}}).at(0);
   return first.origin == "untuned" ? 0 : first.candidate.parameters.at("fill");
 }
 
@@ -111,15 +113,14 @@ TEST_F(Lookup, GoesByTemplateDtypeAndPrecision) {
       entry_text("gemm_nn", "tiled", R"("fill": 1)") + "," +
       replaced(entry_text("gemm_nn", "tiled", R"("fill": 3)"), "{", R"({"precision": "tf32", )"));
   const auto fill = [&](Precision precision) {
-    return choose(library, "gemm_nn", {9, 9, 9}, float32, precision)[0]
-        .candidate.parameters["fill"];
+    return choose(library, "gemm_nn", cube(9), float32, precision)[0].candidate.parameters["fill"];
   };
   EXPECT_EQ(mark(library), 7);
   EXPECT_EQ(fill(Precision::ieee), 1);
   EXPECT_EQ(fill(Precision::tf32x3), 1);
   EXPECT_EQ(fill(Precision::tf32), 3);
-  EXPECT_EQ(choose(library, "gemm_nt", {9, 9, 9})[0].origin, "untuned");
-  EXPECT_EQ(choose(library, "gemm_nn", {9, 9, 9}, float64)[0].origin, "untuned");
+  EXPECT_EQ(choose(library, "gemm_nt", cube(9))[0].origin, "untuned");
+  EXPECT_EQ(choose(library, "gemm_nn", cube(9), float64)[0].origin, "untuned");
 }
 
 TEST_F(Lookup, GoesOnOutsideTheSizesCovered) {
@@ -135,12 +136,14 @@ TEST_F(Lookup, GoesOnOutsideTheSizesCovered) {
 
 TEST_F(Lookup, AScansEntryAnswersOnlyForTheKindOfScanThatWasTimed) {
   Library library = with(entry_text("scan_1d", "strided", R"("fill": 3)"));
-  const kernels::Template& owner = kernels::find_template("scan_1d");
-  kernels::Problem one_line = kernels::plain_problem({1, 5000}, float32);
-  EXPECT_NE(library.choose(owner, one_line).at(0).origin, "untuned");
-  EXPECT_EQ(choose(library, "scan_1d", {1000000, 3}).at(0).origin, "untuned");
-  one_line.totals_only = true;
-  EXPECT_EQ(library.choose(owner, one_line).at(0).origin, "untuned");
+  const kernels::Template& tmpl = kernels::builtin_templates().at("scan_1d");
+  kernels::Problem one_line = tmpl.problem({{"N", 5000}}, float32);
+  EXPECT_NE(library.choose(tmpl, one_line).at(0).origin, "untuned");
+  kernels::Problem many_lines = tmpl.problem({{"N", 3}}, float32);
+  many_lines.traits["rows"] = 1000000;
+  EXPECT_EQ(library.choose(tmpl, many_lines).at(0).origin, "untuned");
+  one_line.traits["totals_only"] = 1;
+  EXPECT_EQ(library.choose(tmpl, one_line).at(0).origin, "untuned");
 }
 
 TEST_F(Lookup, ATunedShapeGetsItsWinnerFromAnySelector) {
@@ -149,9 +152,9 @@ TEST_F(Lookup, ATunedShapeGetsItsWinnerFromAnySelector) {
     EXPECT_EQ(mark(library, 100), 1) << kind;
     EXPECT_EQ(mark(library, 10000), 2) << kind;
     EXPECT_EQ(mark(library, 1000000), 3) << kind;
-    EXPECT_TRUE(contains(choose(library, "elementwise_1d", {1, 100})[0].origin,
+    EXPECT_TRUE(contains(choose(library, "elementwise_1d", {{"N", 100}})[0].origin,
                          {home_.path("p.json"), "tuned for this shape"}));
-    EXPECT_TRUE(contains(choose(library, "elementwise_1d", {1, 104})[0].origin, {"predicted"}));
+    EXPECT_TRUE(contains(choose(library, "elementwise_1d", {{"N", 104}})[0].origin, {"predicted"}));
   }
 }
 
@@ -173,12 +176,12 @@ TEST_F(Lookup, PredictionsFollowTheTimings) {
   // Candidate 1 starts quickly and candidate 2 streams quickly; they cross at a length of 10^5.
   profile::Entry entry{"elementwise_1d"};
   entry.candidates = {{"strided", {{"fill", 1}}}, {"strided", {{"fill", 2}}}};
-  entry.covers = profile::Coverage{{}, {1, 1 << 30}};
+  entry.covers = profile::Coverage{{{"N", 1}}, {{"N", 1 << 30}}};
   entry.selector = {"effort", 3};
   for (int64_t length = 64; length < 1 << 28; length *= 2) {
     const auto elements = static_cast<double>(length);
     entry.shapes.push_back(
-        {{1, length}, length < 100000 ? 0U : 1U, {5 + elements * 2e-4, 15 + elements * 1e-4}});
+        {{{"N", length}}, length < 100000 ? 0U : 1U, {5 + elements * 2e-4, 15 + elements * 1e-4}});
   }
   Library library(device_);
   library.load({"made up", own_, {entry}});
@@ -188,7 +191,7 @@ TEST_F(Lookup, PredictionsFollowTheTimings) {
 
 TEST_F(Lookup, MissingParametersTakeDefaultsAndUntunedChoicesFollow) {
   Library library = with(entry_text("gemm_nn", "tiled", R"("slab": 8)"));
-  const std::vector<Choice> choices = choose(library, "gemm_nn", {9, 9, 9});
+  const std::vector<Choice> choices = choose(library, "gemm_nn", cube(9));
   EXPECT_EQ(choices.at(0).candidate, make_candidate("gemm_nn", {"tiled", {{"slab", 8}}}));
   EXPECT_EQ(choices.at(1).origin, "untuned");
 }
@@ -222,10 +225,11 @@ TEST_F(Lookup, GoesOnPastAnEntryWithNoUsableCandidate) {
 TEST_F(Lookup, SaysWhenAnEntryWasTunedOnOlderKernels) {
   const auto origin = [&](const std::string& kernels) {
     Library library = with(replaced(three_shapes(), "{", R"({"kernels": ")" + kernels + "\","));
-    return choose(library, "elementwise_1d", {1, 100})[0].origin;
+    return choose(library, "elementwise_1d", {{"N", 100}})[0].origin;
   };
   EXPECT_TRUE(contains(origin("0123"), {"older kernels"}));
-  EXPECT_FALSE(contains(origin(kernels::find_template("elementwise_1d").fingerprint), {"older"}));
+  EXPECT_FALSE(
+      contains(origin(kernels::builtin_templates().at("elementwise_1d").fingerprint), {"older"}));
 }
 
 TEST_F(Lookup, ABrokenFileIsAnErrorIfNamedAndAWarningIfFound) {
@@ -256,7 +260,8 @@ TEST_F(Lookup, AShippedEntryIsTheSameWhenReadByItself) {
       const profile::Entry* const alone =
           parts.at(0)->find_entry(entry.template_name, entry.dtype, entry.precision);
       ASSERT_NE(alone, nullptr);
-      EXPECT_EQ(profile::to_json(*alone), profile::to_json(entry));
+      const kernels::Template& tmpl = kernels::builtin_templates().at(entry.template_name);
+      EXPECT_EQ(profile::to_json(*alone, tmpl), profile::to_json(entry, tmpl));
     }
   }
   EXPECT_TRUE(profile::shipped_for(own_).empty());
@@ -268,9 +273,9 @@ TEST_F(Lookup, MatrixUnitsComeBeforeAnIeeeEntry) {
   Library library(device_);
   library.load(profile::parse_profile(
       profile_text(device_.identity, entry_text("gemm_nn", "tiled", "")), "p"));
-  EXPECT_EQ(choose(library, "gemm_nn", {512, 512, 512}).at(0).candidate.variant, "tiled");
+  EXPECT_EQ(choose(library, "gemm_nn", cube(512)).at(0).candidate.variant, "tiled");
   const std::vector<Choice> choices =
-      choose(library, "gemm_nn", {512, 512, 512}, float32, Precision::tf32);
+      choose(library, "gemm_nn", cube(512), float32, Precision::tf32);
   EXPECT_EQ(choices.at(0).candidate.variant, "mma");
   const auto portable = std::find_if(choices.begin(), choices.end(), [](const Choice& each) {
     return each.candidate.variant == "tiled";

@@ -5,7 +5,7 @@
 
 #include "driver/opencl.hpp"
 #include "runtime/duration.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/graphs.hpp"
 
 namespace tilewright::test {
 namespace {
@@ -36,14 +36,14 @@ TEST(Backlog, HundredsOfLargeProductsFitOneStretchOnAFastGpu) {
   core::DeviceInfo hopper;
   hopper.compute_units = 132;
   hopper.has_ptx = true;
-  planner::Step product;
-  product.dtype = bfloat16;
-  product.sizes = {.m = 4096, .n = 4096, .k = 4096};
-  product.factors.resize(2);
+  const auto seconds = [&](DType dtype) {
+    const planner::Step step =
+        plan_of(product(data({4096, 4096}, dtype), data({4096, 4096}, dtype))).at(0);
+    return runtime::expected_seconds(template_of(step), step, hopper);
+  };
   driver::Backlog backlog;
-  EXPECT_GT(launches_in_a_stretch(backlog, runtime::expected_seconds(product, hopper)), 1000);
-  product.dtype = float32;
-  EXPECT_LT(launches_in_a_stretch(backlog, runtime::expected_seconds(product, hopper)), 200);
+  EXPECT_GT(launches_in_a_stretch(backlog, seconds(bfloat16)), 1000);
+  EXPECT_LT(launches_in_a_stretch(backlog, seconds(float32)), 200);
 }
 
 /// A statement of which about 50 make a stretch.

@@ -36,11 +36,11 @@ bool is_simulated() { return device_info().name.starts_with("Oclgrind"); }
 
 Context new_context(const core::DeviceInfo& info) {
   // One OpenCL context serves all, since a GPU takes long to make one.
-  static const auto& owner = *new Context(default_device());
-  const cl::Context shared(owner.native(), true);
-  const auto state = std::make_shared<detail::ContextState>(shared, owner.device(), info);
+  static const auto& first = *new Context(default_device());
+  const cl::Context shared(first.native(), true);
+  const auto state = std::make_shared<detail::ContextState>(shared, first.device(), info);
   state->queues.push_back(std::make_unique<detail::QueueState>(
-      shared, cl::Device(owner.device().native(), true), false));
+      shared, cl::Device(first.device().native(), true), false));
   Context context = detail::Access::make<Context>(state);
   context.search_profiles(false);
   return context;

@@ -8,8 +8,7 @@ namespace tilewright::test {
 namespace {
 
 using core::DeviceInfo;
-using core::Sizes;
-using kernels::Template;
+using kernels::builtin_templates;
 
 std::vector<DeviceInfo> imagined_devices() {
   DeviceInfo large;
@@ -33,29 +32,29 @@ std::vector<DeviceInfo> imagined_devices() {
 }
 
 /// From one element to far more than any memory holds.
-Sizes draw_sizes(const Template& owner, Random& random) {
+Sizes draw_sizes(const Template& tmpl, Random& random) {
   for (;;) {
     Sizes sizes;
-    double volume = 1;
-    for (const std::string& name : owner.sizes) {
-      const int64_t bits = draw(random, 0, name == "batch" ? 12 : 34);
-      sizes[name] = std::max<int64_t>((int64_t{1} << bits) + draw(random, -1, 1), 1);
-      volume *= static_cast<double>(sizes[name]);
+    for (const kernels::SizeInfo& size : tmpl.sizes) {
+      const int64_t bits = draw(random, 0, size.is_batch ? 12 : 34);
+      sizes.set(size.name, std::max<int64_t>((int64_t{1} << bits) + draw(random, -1, 1), 1));
     }
-    if (volume < 0x1p44) return sizes;
+    if (sizes.volume() < 0x1p44) return sizes;
   }
 }
 
-void check_schedule(const Template& owner, const Candidate& candidate, const DeviceInfo& device,
+void check_schedule(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
                     const kernels::Problem& problem) {
-  const kernels::Schedule schedule = kernels::schedule(owner, candidate, device, problem);
-  const int64_t limit = std::max<int64_t>(
-      64 << 20, owner.exercise.accumulates ? problem.sizes.n * size_of(problem.dtype) / 100 : 0);
+  const kernels::Schedule schedule = kernels::schedule(tmpl, candidate, device, problem);
+  // A scan keeps a total for each of its tiles.
+  const int64_t totals =
+      tmpl.name == "scan_1d" ? problem.sizes["N"] * size_of(problem.dtype) / 100 : 0;
+  const int64_t limit = std::max<int64_t>(64 << 20, totals);
   bool sound = schedule.workspace_bytes >= 0 && schedule.workspace_bytes <= limit;
   for (const kernels::Launch& launch : schedule.launches)
     sound = sound && launch.groups >= 1 && launch.group_size <= device.max_group_size;
   for (const double amount : schedule.effort) sound = sound && amount >= 0 && std::isfinite(amount);
-  ASSERT_TRUE(sound) << describe({owner.name}, problem.sizes) << "\n"
+  ASSERT_TRUE(sound) << tmpl.name << " " << to_string(problem.sizes) << "\n"
                      << to_string(candidate) << "\nworkspace " << schedule.workspace_bytes;
 }
 
@@ -77,17 +76,18 @@ TEST(Declarations, DefaultsAndSearchedValuesAreInRange) {
 TEST(Declarations, EveryDeviceHasAnUntunedChoice) {
   Random random(1);
   for (const DeviceInfo& device : imagined_devices()) {
-    for (const Template& owner : kernels::registry()) {
+    for (const Template* each : builtin_templates().all()) {
+      const Template& tmpl = *each;
       for (int sample = 0; sample < 30; ++sample) {
         const auto dtype = pick<DType>(random, {float32, float64, float16, int8});
-        kernels::Problem problem = kernels::plain_problem(draw_sizes(owner, random), dtype);
-        if (owner.name.starts_with("reduce") && sample % 2 == 0) problem.value_bytes = 16;
-        const std::vector<Candidate> choices = kernels::untuned(owner, device, problem);
-        ASSERT_FALSE(choices.empty()) << describe({owner.name, dtype}, problem.sizes);
+        kernels::Problem problem = tmpl.problem(draw_sizes(tmpl, random), dtype);
+        if (tmpl.name.starts_with("reduce") && sample % 2 == 0) problem.value_bytes = 16;
+        const std::vector<Candidate> choices = kernels::untuned(tmpl, device, problem);
+        ASSERT_FALSE(choices.empty()) << describe({tmpl.name, dtype}, problem.sizes);
         if (device.max_group_size > 1) {
-          EXPECT_EQ(owner.variant(choices[0].variant).for_cpu, device.is_cpu) << owner.name;
+          EXPECT_EQ(tmpl.variant(choices[0].variant).for_cpu, device.is_cpu) << tmpl.name;
         }
-        ASSERT_NO_FATAL_FAILURE(check_schedule(owner, choices[0], device, problem));
+        ASSERT_NO_FATAL_FAILURE(check_schedule(tmpl, choices[0], device, problem));
       }
     }
   }
@@ -96,8 +96,9 @@ TEST(Declarations, EveryDeviceHasAnUntunedChoice) {
 TEST(Declarations, WorkspaceStaysWithinItsLimitAtAnySize) {
   Random random(2);
   const std::vector<DeviceInfo> devices = imagined_devices();
-  for (const Template& owner : kernels::registry()) {
-    for (const kernels::Variant& variant : owner.variants) {
+  for (const Template* each : builtin_templates().all()) {
+    const Template& tmpl = *each;
+    for (const kernels::Variant& variant : tmpl.variants) {
       for (int valid = 0; valid < 1000;) {
         Candidate candidate{variant.name, {}};
         for (const kernels::Parameter& parameter : variant.parameters) {
@@ -106,27 +107,28 @@ TEST(Declarations, WorkspaceStaysWithinItsLimitAtAnySize) {
               extreme ? parameter.maximum : pick(random, parameter.searched);
         }
         const DeviceInfo& device = devices[draw(random, 0, 1)];
-        const kernels::Problem problem = kernels::plain_problem(
-            draw_sizes(owner, random), pick<DType>(random, {float32, float64}), Precision::tf32);
-        if (kernels::find_fault(owner, candidate, device, problem)) continue;
+        const kernels::Problem problem = tmpl.problem(
+            draw_sizes(tmpl, random), pick<DType>(random, {float32, float64}), Precision::tf32);
+        if (kernels::find_fault(tmpl, candidate, device, problem)) continue;
         ++valid;
-        ASSERT_NO_FATAL_FAILURE(check_schedule(owner, candidate, device, problem));
+        ASSERT_NO_FATAL_FAILURE(check_schedule(tmpl, candidate, device, problem));
       }
     }
   }
 }
 
 TEST(Declarations, SmallOutputsWithLongSumsAreSplit) {
-  for (const auto& [name, sizes] : std::map<std::string, Sizes>{{"gemm_nt", {32, 32, 60000}},
-                                                                {"reduce_1d", {1, 1 << 24}},
-                                                                {"reduce_2d_rows", {4, 1 << 20}},
-                                                                {"reduce_2d_cols", {60000, 64}}}) {
-    const Template& owner = kernels::find_template(name);
-    const kernels::Problem problem = kernels::plain_problem(sizes, float32);
+  const std::map<std::string, Sizes> problems{{"gemm_nt", {{"M", 32}, {"N", 32}, {"K", 60000}}},
+                                              {"reduce_1d", {{"N", 1 << 24}}},
+                                              {"reduce_2d_rows", {{"M", 4}, {"N", 1 << 20}}},
+                                              {"reduce_2d_cols", {{"M", 60000}, {"N", 64}}}};
+  for (const auto& [name, sizes] : problems) {
+    const Template& tmpl = builtin_templates().at(name);
+    const kernels::Problem problem = tmpl.problem(sizes, float32);
     for (const size_t which : {0, 1}) {
       const DeviceInfo device = imagined_devices()[which];
-      const Candidate choice = kernels::untuned(owner, device, problem).at(0);
-      EXPECT_GT(kernels::schedule(owner, choice, device, problem).launches[0].groups, 16) << name;
+      const Candidate choice = kernels::untuned(tmpl, device, problem).at(0);
+      EXPECT_GT(kernels::schedule(tmpl, choice, device, problem).launches[0].groups, 16) << name;
     }
   }
 }
@@ -136,9 +138,10 @@ TEST(Declarations, ACpusUntunedPacksFitItsRows) {
   cpu.is_cpu = true;
   cpu.vector_bytes = 64;
   for (const char* name : {"elementwise_2d", "reduce_2d_rows", "reduce_2d_cols"}) {
+    const Template& tmpl = builtin_templates().at(name);
     const auto width = [&](int64_t n) {
-      const kernels::Problem problem = kernels::plain_problem({100000, n}, float32);
-      const Candidate choice = kernels::untuned(kernels::find_template(name), cpu, problem).at(0);
+      const kernels::Problem problem = tmpl.problem({{"M", 100000}, {"N", n}}, float32);
+      const Candidate choice = kernels::untuned(tmpl, cpu, problem).at(0);
       return choice.parameters.at("vector_width");
     };
     for (int64_t n = 1; n < 40; ++n) EXPECT_LE(width(n), n) << name;

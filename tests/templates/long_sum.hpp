@@ -2,7 +2,7 @@
 // the error grows with their number.
 #pragma once
 
-#include "tests/templates/trial.hpp"
+#include "tests/templates/guarded.hpp"
 
 namespace tilewright::test {
 

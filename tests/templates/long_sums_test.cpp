@@ -6,6 +6,7 @@
 #include "profile/shipped.hpp"
 #include "tests/support/quirks.hpp"
 #include "tests/templates/long_sum.hpp"
+#include "tests/templates/sweep.hpp"
 
 namespace tilewright::test {
 namespace {
@@ -83,6 +84,31 @@ INSTANTIATE_TEST_SUITE_P(Sweep, LongLoops, testing::Values(
     Extreme{"scan_1d", {"contiguous", {{"vector_width", 2}, {"item_n", 3}}}, "groups_n", {1, 2, 9, 5000}}),
     [](const auto& info) { return info.param.name(); });
 // clang-format on
+
+using Sums = Sweep;
+
+TEST_P(Sums, SampledCandidatesAreAccurate) {
+  const Form form{tmpl_.name, device_info().has_float64 && random_() % 3 == 0 ? float64 : float32};
+  if (!is_offered(device_info(), form)) GTEST_SKIP() << "the device cannot run this variant";
+  if (is_simulated()) GTEST_SKIP() << "too slow to interpret";
+  for (size_t sample = 0; sample < (compiles_slowly() ? 1 : 6); ++sample) {
+    Candidate candidate;
+    // A larger group may need more registers than the device has.
+    do {
+      candidate = redraw({GetParam().variant, {}}, form, true);
+    } while (cases_->may_be_refused(candidate, form));
+    const Context context = context_for(random_() % 2, form);
+    EXPECT_TRUE(sums_accurately(context, tmpl_.name, candidate, form.dtype));
+  }
+}
+
+std::vector<Subject> sums_and_scans() {
+  std::vector<Subject> all = each_variant("reduce");
+  for (const Subject& scan : each_variant("scan")) all.push_back(scan);
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(Sweep, Sums, testing::ValuesIn(sums_and_scans()), subject_name);
 
 TEST(LongSum, ShippedCandidatesAreAccurate) {
   // Where compiling is slow, the first of each entry stands for the rest.

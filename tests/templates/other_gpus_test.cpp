@@ -10,7 +10,7 @@
 #include "support/text.hpp"
 #include "templates/scan/folds.hpp"
 #include "tests/support/graphs.hpp"
-#include "tests/templates/trial.hpp"
+#include "tests/templates/guarded.hpp"
 
 namespace tilewright::test {
 namespace {
@@ -81,7 +81,7 @@ class OtherGpus : public testing::TestWithParam<Target> {
   }
 
   /// One that the tuner might try, small enough to compile quickly.
-  Candidate draw_candidate(const kernels::Template& owner, const kernels::Variant& variant,
+  Candidate draw_candidate(const kernels::Template& tmpl, const kernels::Variant& variant,
                            const kernels::Problem& problem) {
     for (int attempt = 0; attempt < 1000000; ++attempt) {
       Candidate candidate{variant.name, {}};
@@ -89,15 +89,16 @@ class OtherGpus : public testing::TestWithParam<Target> {
         candidate.parameters[parameter.name] = pick(random_, parameter.searched);
       const kernels::Setting s{candidate.parameters, device_, problem};
       if (s["item_m"] * s["item_n"] * s["unroll"] <= 64 &&
-          !kernels::find_fault(owner, candidate, device_, problem))
+          !kernels::find_fault(tmpl, candidate, device_, problem))
         return candidate;
     }
     throw std::runtime_error("the device can run no candidate of " + variant.name);
   }
 
   void check(const planner::Step& step, const Candidate& candidate) {
-    EXPECT_TRUE(compiles(GetParam(), kernels::render(step, candidate, device_).source))
-        << step.template_name << " " << name_of(step.dtype) << " " << to_string(candidate);
+    const kernels::Template& tmpl = template_of(step);
+    EXPECT_TRUE(compiles(GetParam(), kernels::render(tmpl, step, candidate, device_).source))
+        << step.template_name << " " << name_of(step.problem.dtype) << " " << to_string(candidate);
   }
 
   core::DeviceInfo device_;
@@ -105,26 +106,26 @@ class OtherGpus : public testing::TestWithParam<Target> {
 };
 
 TEST_P(OtherGpus, UntunedChoicesCompile) {
-  std::set<std::string> templates;
+  std::set<std::string> seen;
   for (const planner::Step& step : steps_in(float32, 1024)) {
-    const kernels::Template& owner = kernels::find_template(step.template_name);
-    check(step, kernels::untuned(owner, device_, kernels::problem_of(step)).at(0));
-    templates.insert(owner.name);
+    const kernels::Template& tmpl = template_of(step);
+    check(step, kernels::untuned(tmpl, device_, step.problem).at(0));
+    seen.insert(tmpl.name);
   }
-  EXPECT_EQ(templates.size(), kernels::registry().size()) << "steps_in lacks a template";
+  EXPECT_EQ(seen.size(), templates().size()) << "steps_in lacks a template";
 }
 
 TEST_P(OtherGpus, SampledCandidatesOfEveryPortableVariantCompile) {
   std::vector<DType> dtypes{float16, bfloat16, int64, float32};
   if (device_.has_float64) dtypes.push_back(float64);
-  for (size_t at = 0; at < rounds() * kernels::registry().size(); ++at) {
+  for (size_t at = 0; at < rounds() * templates().size(); ++at) {
     const planner::Step step =
-        steps_in(dtypes[at % dtypes.size()], 1023).at(at % kernels::registry().size());
-    const kernels::Template& owner = kernels::find_template(step.template_name);
-    const kernels::Problem problem = kernels::problem_of(step);
-    for (const kernels::Variant& variant : owner.variants) {
+        steps_in(dtypes[at % dtypes.size()], 1023).at(at % templates().size());
+    const kernels::Template& tmpl = template_of(step);
+    const kernels::Problem& problem = step.problem;
+    for (const kernels::Variant& variant : tmpl.variants) {
       if (!variant.for_cpu && !kernels::find_unmet_requirement(variant, device_, problem))
-        check(step, draw_candidate(owner, variant, problem));
+        check(step, draw_candidate(tmpl, variant, problem));
     }
   }
 }

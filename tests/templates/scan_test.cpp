@@ -1,15 +1,41 @@
-// Scans and reductions by an operator that does not commute, at the lengths where a variant's
-// packs, tiles, ways and windows end.
+// Scans: the sweep's cases, computed on the host too; and an operator that does not commute, at the
+// lengths where a variant's packs, tiles, ways and windows end.
 #include <numeric>
 #include <set>
 
 #include <tilewright/algorithms.hpp>
 
 #include "kernel/candidate.hpp"
+#include "tests/templates/grid_cases.hpp"
 #include "tests/templates/trial.hpp"
 
 namespace tilewright::test {
 namespace {
+
+class ScanCases : public GridCases {
+ public:
+  using GridCases::GridCases;
+
+  /// With a batch, there is a scan for each row or for each column.
+  std::vector<std::string> uses() const override {
+    return {"rows", "rows", "rows", "columns", "columns"};
+  }
+  std::vector<kernels::SizeInfo> sizes() const override { return {{"N"}, {"batch", true}}; }
+
+  Case pose(const Ingredients& given) const override {
+    const auto [m, n, batch] = GridSizes(given.sizes);
+    const bool down = batch > 1 && given.form.use == "columns";
+    const Guarded a = given.input(0, down ? Shape{n, batch} : batched(batch, {n}));
+    const Guarded b = given.input(1, a.array().shape());
+    const int64_t step = down ? batch : 1;
+    Values expected(batch * n);
+    for (int64_t at = 0; at < std::ssize(expected); ++at)
+      expected[at] = a[at] * b[at] + (at / step % n > 0 ? expected[at - step] : 0);
+    return {{cumsum(a.array() * b.array(), down ? 0 : -1, given.form.dtype)}, {expected}};
+  }
+};
+
+const bool registered = register_cases<ScanCases>("scan");
 
 /// Maps x -> scale * x + shift, with the two in the halves of a word, applied one after the other.
 /// Scales are odd, so that no mistake is ever multiplied away.
@@ -66,17 +92,17 @@ void check(const Context& context, Wanted wanted, int64_t length) {
   EXPECT_TRUE(x.to_vector<Word>() == expected);
 }
 
-struct Case {
+struct Tiling {
   std::string name;
   Candidate candidate;
   std::vector<int64_t> boundaries;
   /// Whether a total may be finished by the last group, where the device allows that.
   bool shares_results = true;
 
-  friend std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.name; }
+  friend std::ostream& operator<<(std::ostream& out, const Tiling& t) { return out << t.name; }
 };
 
-using OrderedScans = testing::TestWithParam<Case>;
+using OrderedScans = testing::TestWithParam<Tiling>;
 
 TEST_P(OrderedScans, AreRightInPlaceAroundEveryBoundary) {
   core::DeviceInfo info = device_info();
@@ -98,14 +124,14 @@ TEST_P(OrderedScans, AreRightInPlaceAroundEveryBoundary) {
 
 // clang-format off
 INSTANTIATE_TEST_SUITE_P(Sweep, OrderedScans, testing::Values(
-    Case{"strided", {"strided", {{"vector_width", 2}, {"group_n", 12}, {"item_n", 3}, {"groups_n", 18}}},
-         {2, 24, 32, 64, 72, 144, 17 * 72, 18 * 72, 37 * 72}},
-    Case{"strided_in_two", {"strided", {{"vector_width", 2}, {"group_n", 8}, {"groups_n", 5}}},
-         {16, 80, 160}, false},
-    Case{"chained", {"chained", {{"vector_width", 4}, {"group_n", 256}, {"item_n", 2}, {"window", 18}}},
-         {4, 64, 1024, 2048, 4096, 17 * 2048, 18 * 2048, 19 * 2048, 36 * 2048, 55 * 2048}},
-    Case{"contiguous", {"contiguous", {{"vector_width", 4}, {"item_n", 3}, {"groups_n", 3}}},
-         {4, 12, 16, 36, 72, 108, 144, 432, 720}}),
+    Tiling{"strided", {"strided", {{"vector_width", 2}, {"group_n", 12}, {"item_n", 3}, {"groups_n", 18}}},
+           {2, 24, 32, 64, 72, 144, 17 * 72, 18 * 72, 37 * 72}},
+    Tiling{"strided_in_two", {"strided", {{"vector_width", 2}, {"group_n", 8}, {"groups_n", 5}}},
+           {16, 80, 160}, false},
+    Tiling{"chained", {"chained", {{"vector_width", 4}, {"group_n", 256}, {"item_n", 2}, {"window", 18}}},
+           {4, 64, 1024, 2048, 4096, 17 * 2048, 18 * 2048, 19 * 2048, 36 * 2048, 55 * 2048}},
+    Tiling{"contiguous", {"contiguous", {{"vector_width", 4}, {"item_n", 3}, {"groups_n", 3}}},
+           {4, 12, 16, 36, 72, 108, 144, 432, 720}}),
     [](const auto& info) { return info.param.name; });
 // clang-format on
 
@@ -124,10 +150,11 @@ TEST(Scans, MillionsOfElementsNeedLittleMemory) {
 
 TEST(Scans, ColumnsAreRightAndNeedLittleMemory) {
   Random random(4);
-  const Form form{"scan_1d", float32, {}, Fold::argmax};
+  const Form form{"scan_1d", float32, {}, "columns"};
   for (const auto& [length, columns] :
        {std::pair(2500, 3), {70, 15}, {70, 16}, {33, 17}, {2, 2048}, {3, 2049}, {17, 4111}}) {
-    const Trial trial = run_trial(shared_context(), form, {.n = length, .batch = columns}, random);
+    const Trial trial =
+        run_trial(shared_context(), form, {{"N", length}, {"batch", columns}}, random);
     EXPECT_TRUE(trial.verdict) << length << " x " << columns;
     EXPECT_LT(trial.steps.at(0).workspace_bytes, columns * length / 100.0) << length;
   }
@@ -143,13 +170,13 @@ TEST(Scans, FloatsGiveTheSameBitsEveryTime) {
 }
 
 TEST(Scans, GroupsWaitOnlyWhereThatIsKnownToBeSafe) {
-  const kernels::Template& owner = kernels::find_template("scan_1d");
-  const kernels::Problem problem = kernels::plain_problem({1, 1 << 24}, int32);
+  const kernels::Template& tmpl = kernels::builtin_templates().at("scan_1d");
+  const kernels::Problem problem = tmpl.problem({{"N", 1 << 24}}, int32);
   core::DeviceInfo gpu;
-  for (const Candidate& choice : kernels::untuned(owner, gpu, problem))
+  for (const Candidate& choice : kernels::untuned(tmpl, gpu, problem))
     EXPECT_NE(choice.variant, "chained");
   gpu.groups_share_results = true;
-  EXPECT_EQ(kernels::untuned(owner, gpu, problem).at(0).variant, "chained");
+  EXPECT_EQ(kernels::untuned(tmpl, gpu, problem).at(0).variant, "chained");
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 // The variant `tma`, which only a Hopper GPU can run. The device is told that it has three compute
 // units, so that each persistent group takes many shares.
+#include "templates/gemm/sizes.hpp"
 #include "tests/templates/trial.hpp"
 
 namespace tilewright::test {
 namespace {
-
-using core::Sizes;
 
 class Tma : public testing::TestWithParam<std::tuple<std::string, DType>> {
  protected:
@@ -28,8 +27,9 @@ class Tma : public testing::TestWithParam<std::tuple<std::string, DType>> {
 
   /// Whole tiles, and split ones, which end in one kernel and in two.
   void check(Parameters parameters, std::array<Placement, 3> placements, Epilogue epilogue,
-             const Sizes& sizes) {
-    const Form form{name_, dtype_, placements, Fold::sum, epilogue, Precision::tf32};
+             const kernels::ProductSizes& product) {
+    const Sizes sizes = product.named();
+    const Form form{name_, dtype_, placements, "matmul", epilogue, Precision::tf32};
     for (const auto& [ways, may_count] : {std::pair(1, true), {0, true}, {2, true}, {3, false}}) {
       const Context context = small_context(may_count);
       parameters["split_k"] = ways;

@@ -6,6 +6,7 @@
 #include "driver/hopper.hpp"
 #include "kernel/candidate.hpp"
 #include "kernel/render.hpp"
+#include "templates/builtin.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/templates/nvptx.hpp"
 
@@ -18,6 +19,12 @@ core::DeviceInfo as_nvidia(core::DeviceInfo device, int architecture) {
   device.has_ptx = true;
   device.max_group_size = 1024;
   return device;
+}
+
+std::string source_of(const planner::Step& step, const Candidate& candidate,
+                      const core::DeviceInfo& device) {
+  const kernels::Template& tmpl = template_of(step);
+  return kernels::render(tmpl, step, candidate, device).source;
 }
 
 bool succeeds(const std::string& command) { return std::system(command.c_str()) == 0; }
@@ -89,14 +96,14 @@ TEST_P(Assembly, KernelsCompileWithoutSpills) {
                                   ? Parameters{{"right", 64}, {"vector_width", 16 / size_of(dtype)}}
                                   : Parameters{{"tile_n", 64}};
     const Candidate candidate = make_candidate(step.template_name, {variant, narrow});
-    EXPECT_TRUE(assembles(kernels::render(step, candidate, device).source, architecture)) << side;
+    EXPECT_TRUE(assembles(source_of(step, candidate, device), architecture)) << side;
     if (variant != "tma" || side != 512) continue;
     const planner::Step bare = plan_of(kernels::matmul(turned(a), a, precision)).at(0);
-    EXPECT_TRUE(assembles(kernels::render(bare, candidate, device).source, architecture));
+    EXPECT_TRUE(assembles(source_of(bare, candidate, device), architecture));
   }
   if (dtype != float16) return;
-  EXPECT_TRUE(assembles(kernels::probe_source(kernels::find_template("gemm_nn").variant(variant)),
-                        architecture));
+  EXPECT_TRUE(
+      assembles(kernels::builtin_templates().at("gemm_nn").variant(variant).probe, architecture));
 }
 
 INSTANTIATE_TEST_SUITE_P(Units, Assembly,
@@ -113,10 +120,9 @@ INSTANTIATE_TEST_SUITE_P(Units, Assembly,
 
 std::string first_choice(const core::DeviceInfo& device, DType dtype, Precision precision,
                          int64_t depth = 2048) {
-  return kernels::untuned(kernels::find_template("gemm_nt"), device,
-                          kernels::plain_problem({2048, 2048, depth}, dtype, precision))
-      .at(0)
-      .variant;
+  const kernels::Template& tmpl = kernels::builtin_templates().at("gemm_nt");
+  const core::Sizes sizes{{"M", 2048}, {"N", 2048}, {"K", depth}};
+  return kernels::untuned(tmpl, device, tmpl.problem(sizes, dtype, precision)).at(0).variant;
 }
 
 TEST(Units, AreChosenOnlyWhereTheDeviceAndThePrecisionAllow) {
@@ -144,8 +150,7 @@ TEST(Units, ATileIsRefusedOnlyForTheDtypesThatItDoesNotFit) {
 std::string macros_of(const View& target, const View& value) {
   const planner::Step step = plan_into(target, value).at(0);
   const std::string source =
-      kernels::render(step, make_candidate(step.template_name, {"tma", {}}), as_nvidia({}, 90))
-          .source;
+      source_of(step, make_candidate(step.template_name, {"tma", {}}), as_nvidia({}, 90));
   std::vector<std::string_view> held;
   for (const auto& [name, word] : {std::pair("A_IS_MATRIX", "A"),
                                    {"B_IS_MATRIX", "B"},

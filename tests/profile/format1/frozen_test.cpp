@@ -38,11 +38,13 @@ TEST(Format1, OpensWholeAndGivesTheSameChoices) {
       if (cells.size() != 6 || cells[0] == "device") continue;
       if (!libraries.contains(cells[0]))
         libraries.emplace(cells[0], library_for(cells[0] == "cpu"));
-      const core::Sizes sizes{std::stoll(cells[2]), std::stoll(cells[3]), std::stoll(cells[4])};
+      const kernels::Template& tmpl = kernels::builtin_templates().at(cells[1]);
+      const core::Sizes columns{
+          {"M", std::stoll(cells[2])}, {"N", std::stoll(cells[3])}, {"K", std::stoll(cells[4])}};
+      core::Sizes sizes;
+      for (const std::string& name : tmpl.size_names()) sizes.set(name, columns.value_or(name, 1));
       const profile::Choice choice =
-          libraries.at(cells[0])
-              .choose(kernels::find_template(cells[1]), kernels::plain_problem(sizes, float32))
-              .at(0);
+          libraries.at(cells[0]).choose(tmpl, tmpl.problem(sizes, float32)).at(0);
       // A later release may have more parameters.
       const std::vector<std::string> words = support::split(to_string(choice.candidate), ' ');
       for (const std::string& word : support::split(cells[5], ' '))
