@@ -72,7 +72,7 @@ class LongKernels : public testing::Test {
   const Context context_ = new_context(one_slow_unit());
   const Array total_ = upload({0}, {}, float32, context_);
   const Array row_ = upload(Values(2048, 1), {}, float32, context_);
-  const Statement step_ = assign(total_, total_ + max(broadcast_to(row_, {3000, 2048})));
+  const Statement step_ = assign(total_, total_ + max(broadcast_to(row_, {9000, 2048})));
 };
 
 TEST_F(LongKernels, TheHostWaitsBeforeManyAreQueued) {

@@ -84,7 +84,7 @@ TEST(Routines, BadArgumentsAreRefused) {
   int definitions = 0;
   const Routine routine = axpy(shared_context(), definitions);
   const Array x = counting({4});
-  const Array foreign = counting({4}, new_context());
+  const Array foreign = counting({4}, Context(default_device()));
   using Places = std::vector<ArrayPlace>;
   EXPECT_ERROR(ValueError, routine.run(Places{{x.native()}}, Values{1}), "2 arrays", "not 1");
   EXPECT_ERROR(ValueError, routine.run(Places{{x.native()}, {x.native(), 1 << 20}}, Values{1}),
