@@ -56,7 +56,34 @@ struct TemplateInfo {
   std::vector<VariantInfo> variants;
 };
 
-/// Every template.
+/// One call of `clEnqueueNDRangeKernel`.
+struct LaunchInfo {
+  std::string kernel;
+  /// The global size, which is a multiple of the local size `group`.
+  std::vector<std::size_t> items;
+  std::vector<std::size_t> group;
+  /// The names of the kernel's arguments, in order.
+  std::vector<std::string> arguments;
+};
+
+/// How to build and launch a template's kernels.
+struct TemplateChoice {
+  std::string variant;
+  Parameters parameters;
+  /// "override", "untuned", or a profile and how it chose.
+  std::string origin;
+  /// For `clBuildProgram`: "-DGROUP_X=16 -DT=float".
+  std::string options;
+  /// The variant's files, one after another.
+  std::string source;
+  std::vector<LaunchInfo> launches;
+  /// The scalars that the declaration computes.
+  Parameters values;
+  /// The size of each array that a launch takes, workspaces and local memory too.
+  Parameters bytes;
+};
+
+/// Every built-in template.
 std::vector<TemplateInfo> templates();
 
 /// Fills in the parameters left out, and the template's first variant if none is named.

@@ -17,3 +17,4 @@
 #include <tilewright/scalar.hpp>
 #include <tilewright/shape.hpp>
 #include <tilewright/templates.hpp>
+#include <tilewright/user_template.hpp>

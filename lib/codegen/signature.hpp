@@ -17,7 +17,7 @@ struct Argument {
     index,
     /// The same, counted from the origin of the buffer of the vertex `within`.
     offset,
-    /// `value`, of type `long`.
+    /// The low `bytes` of `value`; if that is 0, all of it, as a `long`.
     constant,
     /// The step's workspace, and the queue's zeroed counters. Null pointers if `value` is 0.
     workspace,
@@ -26,10 +26,12 @@ struct Argument {
     fault,
     /// `value` bytes of local memory.
     local,
+    /// The buffer number `value` of those that the step has for itself alone.
+    scratch,
   };
   Kind kind = index;
   int64_t value = 0;
-  /// The size of a scalar.
+  /// The size of a scalar or a constant.
   size_t bytes = 0;
   int within = 0;
 
@@ -45,6 +47,8 @@ class Signature {
   std::string add_index(const std::string& name, int64_t value) {
     return add("index_t", name, {Argument::index, value});
   }
+  /// For KERNEL_PARAMETERS alone, so that no generated function sees the name.
+  void add_to_kernel(std::string_view type, const std::string& name, const Argument& argument);
 
   std::string macros() const;
   const std::vector<Argument>& arguments() const { return arguments_; }

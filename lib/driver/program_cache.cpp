@@ -7,6 +7,7 @@
 
 #include "driver/advice.hpp"
 #include "driver/hopper.hpp"
+#include "driver/kernel_form.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -34,15 +35,15 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, const core::D
       disk_(kernel_folder()) {}
 
 std::shared_ptr<Kernel> ProgramCache::kernel(const std::string& source, const std::string& name,
-                                             const std::string& label) {
+                                             const std::string& label, Forms forms) {
   Entry* entry = programs_.find(source);
-  if (entry == nullptr) entry = &programs_.insert(source, {build(source, label), {}});
+  if (entry == nullptr) entry = &programs_.insert(source, {build(source, label, forms), {}});
   std::shared_ptr<Kernel>& kernel = entry->kernels[name];
   if (!kernel) kernel = std::make_shared<Kernel>(entry->program, name);
   return kernel;
 }
 
-cl::Program ProgramCache::build(const std::string& source, const std::string& label) {
+cl::Program ProgramCache::build(const std::string& source, const std::string& label, Forms forms) {
   const std::string key = key_prefix_ + source + '\0';
   if (const auto binary = disk_.load(key)) {
     if (auto program = load(*binary)) {
@@ -52,7 +53,7 @@ cl::Program ProgramCache::build(const std::string& source, const std::string& la
     }
   }
   const auto start = std::chrono::steady_clock::now();
-  cl::Program program = compile(source, label);
+  cl::Program program = compile(source, label, forms);
   ++compiles_;
   std::string binary;
   if (has_hopper_instructions(source)) {
@@ -80,17 +81,20 @@ std::optional<cl::Program> ProgramCache::load(const std::string& binary) const {
   return program;
 }
 
-cl::Program ProgramCache::compile(const std::string& source, const std::string& label) const {
+cl::Program ProgramCache::compile(const std::string& source, const std::string& label,
+                                  Forms forms) const {
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, source, false, &status);
   check(status, "making a program");
-  status = program.build({device_}, options_.c_str());
+  status =
+      program.build({device_}, (options_ + (forms.empty() ? "" : " -cl-kernel-arg-info")).c_str());
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw DeviceError(fmt::format("{} does not compile:\n{}{}", label,
                                   program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_),
                                   unusable_cache_hint(Device(device_()).platform())));
   }
   check(status, "compiling " + label);
+  for (const core::KernelForm& form : forms) check_form(program, form);
   return program;
 }
 

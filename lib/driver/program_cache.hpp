@@ -3,9 +3,11 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "core/device_info.hpp"
+#include "core/kernel_form.hpp"
 #include "driver/binary_cache.hpp"
 #include "driver/kernel.hpp"
 #include "support/lru_cache.hpp"
@@ -15,11 +17,15 @@ namespace tilewright::driver {
 /// Looks in memory, then on disk, then compiles. Not safe from two threads.
 class ProgramCache {
  public:
+  using Forms = std::span<const core::KernelForm>;
+
   ProgramCache(cl::Context context, cl::Device device, const core::DeviceInfo& info);
 
-  /// `label` names the program in logs. Throws DeviceError with the compiler's messages.
+  /// `label` names the program in logs. Throws DeviceError with the compiler's messages. A program
+  /// that is compiled is checked for the `forms`, which must follow from its source, before it is
+  /// kept; that throws ValueError.
   std::shared_ptr<Kernel> kernel(const std::string& source, const std::string& name,
-                                 const std::string& label);
+                                 const std::string& label, Forms forms = {});
   void clear() { programs_.clear(); }
 
   int64_t compiles() const { return compiles_; }
@@ -31,9 +37,9 @@ class ProgramCache {
     std::map<std::string, std::shared_ptr<Kernel>> kernels;
   };
 
-  cl::Program build(const std::string& source, const std::string& label);
+  cl::Program build(const std::string& source, const std::string& label, Forms forms);
   std::optional<cl::Program> load(const std::string& binary) const;
-  cl::Program compile(const std::string& source, const std::string& label) const;
+  cl::Program compile(const std::string& source, const std::string& label, Forms forms) const;
   std::string binary_of(const cl::Program& program) const;
 
   cl::Context context_;

@@ -1,5 +1,7 @@
 #include "driver/queue.hpp"
 
+#include <array>
+
 #include <chrono>
 #include <utility>
 
@@ -106,16 +108,20 @@ void Queue::limit_backlog(double seconds) {
   backlog_.note_wait(counts_time ? waited.count() : 0);
 }
 
-void Queue::launch(const Kernel& kernel, int64_t groups, int64_t group_size,
+void Queue::launch(const Kernel& kernel, std::span<const core::GridAxis> axes,
                    std::vector<Event>* events, double seconds) {
   limit_backlog(seconds);
   keep_order();
-  const size_t global = groups * group_size;
-  const size_t local = group_size;
+  std::array<size_t, 3> global{};
+  std::array<size_t, 3> local{};
+  for (size_t at = 0; at < axes.size(); ++at) {
+    global[at] = axes[at].groups * axes[at].group_size;
+    local[at] = axes[at].group_size;
+  }
   cl::Event event;
   const cl_int status =
-      clEnqueueNDRangeKernel(queue_(), kernel.native(), 1, nullptr, & global, & local, 0, nullptr,
-                             events != nullptr ? &event() : nullptr);
+      clEnqueueNDRangeKernel(queue_(), kernel.native(), axes.size(), nullptr, global.data(),
+                             local.data(), 0, nullptr, events != nullptr ? &event() : nullptr);
   if (status != CL_SUCCESS) fail(status, "launching kernel " + kernel.name());
   if (events != nullptr) events->emplace_back(event());
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <vector>
 
+#include "core/grid_axis.hpp"
 #include "driver/backlog.hpp"
 #include "driver/buffer.hpp"
 #include "driver/kernel.hpp"
@@ -41,7 +43,13 @@ class Queue {
   /// Appends the kernel's event to `events`, unless that is null. If this throws, the kernel does
   /// not run. May first wait for earlier kernels, by the `seconds` that each was expected to take.
   void launch(const Kernel& kernel, int64_t groups, int64_t group_size, std::vector<Event>* events,
-              double seconds = 0);
+              double seconds = 0) {
+    const core::GridAxis axis{groups, group_size};
+    launch(kernel, {&axis, 1}, events, seconds);
+  }
+  /// The same on one to three axes.
+  void launch(const Kernel& kernel, std::span<const core::GridAxis> axes,
+              std::vector<Event>* events, double seconds = 0);
   /// The host memory must stay valid until the event is complete.
   Event read(Buffer& buffer, int64_t offset, int64_t bytes, void* destination);
   Event write(Buffer& buffer, int64_t offset, int64_t bytes, const void* source);

@@ -57,6 +57,9 @@ class Core {
   /// Whether one plan serves both.
   virtual bool equals(const Core& other) const = 0;
   virtual Use use_of(size_t operand) const = 0;
+  /// Whether its kernels take each array as a bare pointer to a buffer, in which it lies in
+  /// row-major order from the start. Nothing is fused into them.
+  virtual bool takes_whole_buffers() const = 0;
 };
 
 struct Node;
@@ -128,6 +131,8 @@ struct Vertex : Operation {
 struct Store {
   int vertex = 0;
   Edge target;
+  /// Whether a core that takes whole buffers can write to the target.
+  bool is_whole_buffer = false;
 };
 
 /// It computes the vertices that are kept, and the stores, which all read before any of them

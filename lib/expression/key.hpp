@@ -1,6 +1,7 @@
 // What plans are found by.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 #include <vector>
@@ -31,6 +32,11 @@ struct GraphKey {
   void add(const Node& node);
   /// `shape` is one that the key holds already, so that an equal one can be left out.
   void add(const View& view, const Shape* shape);
+
+  /// Whether one of the cores does. Its buffers' views must then stay where they are.
+  bool takes_whole_buffers() const {
+    return std::ranges::any_of(cores, [](const auto& core) { return core->takes_whole_buffers(); });
+  }
 
   friend bool operator==(const GraphKey& a, const GraphKey& b);
   struct Hash {

@@ -25,6 +25,7 @@ void describe(const Computation& computation, Trace& trace) {
   for (size_t at = 0; at < computation.targets.size(); ++at) {
     key.add(computation.values[at], nullptr);
     key.add(computation.targets[at], &computation.values[at].shape());
+    if (key.takes_whole_buffers()) key.add(computation.targets[at].layout.offset == 0 ? 1 : 0);
   }
 
   trace.slots.clear();
@@ -79,7 +80,8 @@ Graph copy_graph(const Computation& computation, const Trace& trace) {
     const View& target = computation.targets[at];
     const Operation store{
         .kind = Kind::elementwise, .dtype = target.dtype(), .arity = 1, .shape = target.shape()};
-    graph.stores.push_back({static_cast<int>(graph.vertices.size()), edge(target)});
+    graph.stores.push_back({static_cast<int>(graph.vertices.size()), edge(target),
+                            target.layout.offset == 0 && core::is_row_major(target.layout)});
     graph.vertices.push_back({store, {edge(computation.values[at])}});
   }
   return graph;

@@ -6,8 +6,26 @@
 #include <tilewright/error.hpp>
 
 #include "core/device_info.hpp"
+#include "kernel/declaration.hpp"
 
 namespace tilewright::kernels {
+namespace {
+
+std::optional<std::string> find_broken_constraint(const Variant& variant, const Setting& setting) {
+  for (const Parameter& parameter : variant.parameters) {
+    const int64_t value = setting[parameter.name];
+    if (value < parameter.minimum || value > parameter.maximum) {
+      return fmt::format("{} must be from {} to {}, not {}", parameter.name, parameter.minimum,
+                         parameter.maximum, value);
+    }
+  }
+  for (const Constraint& constraint : variant.constraints) {
+    if (!constraint.holds(setting)) return constraint.reason;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Candidate complete(const Template& tmpl, Candidate candidate) {
   if (candidate.variant.empty()) candidate.variant = tmpl.variants.front().name;
@@ -41,19 +59,8 @@ std::optional<std::string> find_fault_in_parameters(const Template& tmpl,
                                                     const Candidate& candidate,
                                                     const DeviceInfo& device,
                                                     const Problem& problem) {
-  const Variant& variant = tmpl.variant(candidate.variant);
-  const Setting setting{candidate.parameters, device, problem};
-  for (const Parameter& parameter : variant.parameters) {
-    const int64_t value = setting[parameter.name];
-    if (value < parameter.minimum || value > parameter.maximum) {
-      return fmt::format("{} must be from {} to {}, not {}", parameter.name, parameter.minimum,
-                         parameter.maximum, value);
-    }
-  }
-  for (const Constraint& constraint : variant.constraints) {
-    if (!constraint.holds(setting)) return constraint.reason;
-  }
-  return std::nullopt;
+  return find_broken_constraint(tmpl.variant(candidate.variant),
+                                {candidate.parameters, device, problem});
 }
 
 std::optional<std::string> find_unmet_requirement(const Variant& variant, const DeviceInfo& device,
@@ -66,10 +73,16 @@ std::optional<std::string> find_unmet_requirement(const Variant& variant, const 
 
 std::optional<std::string> find_fault(const Template& tmpl, const Candidate& candidate,
                                       const DeviceInfo& device, const Problem& problem) {
-  if (auto fault = find_fault_in_parameters(tmpl, candidate, device, problem)) return fault;
-  const Variant& variant = tmpl.variant(candidate.variant);
-  if (auto fault = find_unmet_requirement(variant, device, problem)) return fault;
-  const Footprint footprint = variant.footprint({candidate.parameters, device, problem});
+  return find_fault(tmpl.variant(candidate.variant), {candidate.parameters, device, problem});
+}
+
+std::optional<std::string> find_fault(const Variant& variant, const Setting& setting) {
+  if (auto fault = find_broken_constraint(variant, setting)) return fault;
+  if (auto fault = find_unmet_requirement(variant, setting.device, setting.problem)) return fault;
+  return find_excess(variant.footprint(setting), setting.device);
+}
+
+std::optional<std::string> find_excess(const Footprint& footprint, const DeviceInfo& device) {
   if (footprint.group_size > device.max_group_size) {
     return fmt::format("a work-group of {} items exceeds the device's limit of {}",
                        footprint.group_size, device.max_group_size);
@@ -80,6 +93,25 @@ std::optional<std::string> find_fault(const Template& tmpl, const Candidate& can
                        local_memory);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_fault_at_sizes(const Template& tmpl, const Candidate& candidate,
+                                               const DeviceInfo& device, const Problem& problem) {
+  const Variant& variant = tmpl.variant(candidate.variant);
+  const Setting setting{candidate.parameters, device, problem};
+  if (auto fault = find_fault(variant, setting)) return fault;
+  return variant.find_fault_at_sizes ? variant.find_fault_at_sizes(setting) : std::nullopt;
+}
+
+Candidate reference_candidate(const Template& tmpl, const DeviceInfo& device,
+                              const Problem& problem) {
+  if (!tmpl.reference.name.empty()) return {tmpl.reference.name, {}};
+  const std::vector<Candidate> valid = untuned(tmpl, device, problem);
+  if (!valid.empty()) return valid.front();
+  throw ValueError(
+      fmt::format("{}: found no valid candidate of {} for {}; the default one breaks this: {}",
+                  tmpl.declaration->variants.front().where, tmpl.name, to_string(problem.sizes),
+                  find_fault_at_sizes(tmpl, complete(tmpl, {}), device, problem).value_or("")));
 }
 
 Schedule schedule(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
@@ -97,7 +129,7 @@ std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
   for (const bool suited : {true, false}) {
     // Later variants are the more specialized, and the faster where they can run.
     for (size_t at = tmpl.variants.size(); at-- > 0;) {
-      const Variant& variant = tmpl.variants[at];
+      const Variant& variant = tmpl.variants[tmpl.declaration ? tmpl.variants.size() - 1 - at : at];
       if (suits(variant, device) != suited) continue;
       if (find_unmet_requirement(variant, device, problem)) continue;
       for (Parameters& parameters :

@@ -29,6 +29,21 @@ std::optional<std::string> find_unmet_requirement(const Variant& variant, const 
 std::optional<std::string> find_fault(const Template& tmpl, const Candidate& candidate,
                                       const DeviceInfo& device, const Problem& problem);
 
+/// The same, for a setting with each of the variant's parameters.
+std::optional<std::string> find_fault(const Variant& variant, const Setting& setting);
+
+/// Why work-groups with this footprint cannot run; nothing if they can.
+std::optional<std::string> find_excess(const Footprint& footprint, const DeviceInfo& device);
+
+/// Why a complete candidate cannot run this very problem: `find_fault`, and then the sizes.
+std::optional<std::string> find_fault_at_sizes(const Template& tmpl, const Candidate& candidate,
+                                               const DeviceInfo& device, const Problem& problem);
+
+/// What other candidates must agree with: the reference, or else the first untuned candidate.
+/// Throws ValueError if no candidate is valid.
+Candidate reference_candidate(const Template& tmpl, const DeviceInfo& device,
+                              const Problem& problem);
+
 /// The candidate must be valid.
 Schedule schedule(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
                   const Problem& problem);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,8 +41,28 @@ struct LongSum {
 /// The distance from 1 to the next number; 0 for an integer dtype.
 double epsilon_of(DType dtype);
 
-/// A typical use of a template. Its arrays have the problem's dtype, and its inputs hold random
-/// numbers from -1 to 1, or small integers.
+/// Both ends belong to it.
+struct Bounds {
+  double lowest;
+  double highest;
+
+  friend bool operator==(const Bounds&, const Bounds&) = default;
+};
+
+/// What an input holds. By default, random numbers from -1 to 1, or small integers.
+struct Filling {
+  std::function<Bounds(const Sizes&)> range{};
+  /// In row-major order, repeated or cut to the input's length.
+  std::shared_ptr<const std::vector<double>> data{};
+};
+
+struct OperandForm {
+  /// If none, the problem's.
+  std::optional<DType> dtype{};
+  Filling filling{};
+};
+
+/// A typical use of a template.
 struct Exercise {
   Shapes inputs;
   Shapes outputs;
@@ -66,6 +87,20 @@ struct Exercise {
   /// proportion to the arrays' sizes. It serves where the reference would take too long.
   std::function<bool(const Problem&, const Outcome&)> check{};
   std::optional<LongSum> long_sum{};
+
+  /// Optional: one for each input, and for each output.
+  std::vector<OperandForm> input_forms{};
+  std::vector<OperandForm> output_forms{};
+  /// Takes the place of `express`, where the inputs do not tell the whole problem.
+  std::function<std::vector<View>(const Context&, const Problem&, std::span<const View> inputs)>
+      express_problem{};
+  /// Where there is no `draw`, the only sizes that are known to make sense. Such an exercise is
+  /// never run on sizes that the user did not give.
+  std::vector<Sizes> shapes{};
+  /// Optional: adds to the tolerance this much of the largest element of the reference's output.
+  std::function<double(DType)> relative_tolerance{};
+  /// Whether only an array at the start of a buffer reaches the kernels with no copy.
+  bool needs_whole_buffers = false;
 };
 
 }  // namespace tilewright::kernels

@@ -18,7 +18,7 @@ std::string bare_code(const Variant& variant) {
       if (c != ' ' && c != '\\') code += c;
     }
   }
-  return code;
+  return code + variant.definition;
 }
 
 void check(const Template& declared) {
@@ -34,6 +34,7 @@ void check(const Template& declared) {
   require(!declared.variants.empty(), "a variant");
   require(std::ranges::all_of(declared.variants, is_whole),
           "the name, source, footprint or schedule of a variant");
+  if (declared.declaration) return;
   require(is_whole(declared.reference), "a reference");
   require(exercise.inputs && exercise.outputs && exercise.express && exercise.draw,
           "the inputs, outputs, expression or sizes of an exercise");

@@ -25,9 +25,21 @@ std::string with_loop_checks(std::string text) {
 
 }  // namespace
 
+std::string device_macros(const DeviceInfo& device) {
+  std::string text = fmt::format(
+      "#define IS_CPU {:d}\n#define HAS_FMA {:d}\n#define PTX_ARCHITECTURE {}\n"
+      "#define GROUPS_SHARE_RESULTS {:d}\n",
+      device.is_cpu, device.has_fma, core::ptx_architecture(device), device.groups_share_results);
+  for (const core::Quirk quirk : device.quirks)
+    text += fmt::format("#define {} 1\n", support::upper_case(driver::name_of(quirk)));
+  return text;
+}
+
 Program render(const Template& tmpl, const Invocation& invocation, const Candidate& candidate,
                const DeviceInfo& device) {
   const Variant& variant = tmpl.variant(candidate.variant);
+  if (variant.render)
+    return variant.render(invocation, {candidate.parameters, device, invocation.problem});
   const int64_t width =
       candidate.parameters.contains("vector_width") ? candidate.parameters.at("vector_width") : 1;
   const codegen::Fused fused =
@@ -40,12 +52,7 @@ Program render(const Template& tmpl, const Invocation& invocation, const Candida
   const auto define = [&](std::string_view name, int64_t value) {
     source += fmt::format("#define {} {}\n", name, value);
   };
-  define("IS_CPU", device.is_cpu);
-  define("HAS_FMA", device.has_fma);
-  define("PTX_ARCHITECTURE", core::ptx_architecture(device));
-  define("GROUPS_SHARE_RESULTS", device.groups_share_results);
-  for (const core::Quirk quirk : device.quirks)
-    define(support::upper_case(driver::name_of(quirk)), 1);
+  source += device_macros(device);
   for (const Parameter& parameter : variant.parameters) {
     if (parameter.compiled)
       define(support::upper_case(parameter.name), candidate.parameters.at(parameter.name));

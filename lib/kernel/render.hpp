@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/kernel_form.hpp"
 #include "kernel/invocation.hpp"
 #include "kernel/template.hpp"
 
@@ -15,7 +16,12 @@ struct Program {
   size_t index_bytes = 4;
   /// The part of the source that the user wrote, which compiles by itself.
   std::string functors{};
+  /// What kernels that the user wrote must take.
+  std::vector<core::KernelForm> forms{};
 };
+
+/// What generated code and the built-in kernels know of a device.
+std::string device_macros(const DeviceInfo& device);
 
 /// The candidate must be valid.
 Program render(const Template& tmpl, const Invocation& invocation, const Candidate& candidate,

@@ -9,6 +9,13 @@
 
 namespace tilewright::kernels {
 
+TemplateInfo Template::info() const {
+  TemplateInfo info{name, family, size_names(), {}};
+  for (const Variant& each : variants)
+    info.variants.push_back({each.name, {each.parameters.begin(), each.parameters.end()}});
+  return info;
+}
+
 std::vector<std::string> Template::size_names() const {
   std::vector<std::string> names;
   names.reserve(sizes.size());
@@ -47,7 +54,7 @@ bool Template::has_changed_since(const std::string& recorded,
 }
 
 const Variant& Template::variant(std::string_view variant_name) const {
-  if (variant_name == reference.name) return reference;
+  if (variant_name == reference.name && !variant_name.empty()) return reference;
   const auto found = std::ranges::find(variants, variant_name, &Variant::name);
   if (found != variants.end()) return *found;
   std::vector<std::string_view> names;

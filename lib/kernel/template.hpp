@@ -28,15 +28,18 @@ struct ColumnMajorTwin {
   std::vector<std::string> swapped{};
 };
 
+struct Declaration;
+
 struct Template {
   std::string name;
   /// The name shared with its close relatives; else its own.
   std::string family;
   std::vector<SizeInfo> sizes;
-  /// With no profile, later ones are tried first.
+  /// With no profile, later ones are tried first; those of a `declaration`, in order.
   std::vector<Variant> variants;
   /// The plain definition: a simple kernel with no parameters, named "reference". Variants are
-  /// verified against it, and it runs where none of them can.
+  /// verified against it, and it runs where none of them can. A template with a `declaration`
+  /// may have none, and then its name is empty.
   Variant reference;
   Exercise exercise;
 
@@ -52,7 +55,10 @@ struct Template {
   bool has_precision = false;
   /// Changes whenever the text of one of its variants does. The registry fills it in.
   std::string fingerprint{};
+  /// What a user's template was made from; null for one that is declared in C++.
+  std::shared_ptr<const Declaration> declaration{};
 
+  TemplateInfo info() const;
   std::vector<std::string> size_names() const;
   /// Every size, in the declared order; 1 for those left out. Throws ValueError for an unknown one.
   Sizes all_sizes(const Sizes& given = {}) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 #include "codegen/signature.hpp"
 #include "core/device_info.hpp"
+#include "core/grid_axis.hpp"
 #include "kernel/problem.hpp"
 
 namespace tilewright::kernels {
@@ -62,6 +64,8 @@ struct Launch {
   int64_t group_size = 1;
   /// Those after PARAMETERS.
   std::vector<Argument> arguments;
+  /// How the groups and their items lie along one to three axes. With none, they lie along one.
+  std::vector<core::GridAxis> axes{};
 
   friend bool operator==(const Launch&, const Launch&) = default;
 };
@@ -82,7 +86,12 @@ struct Schedule {
   std::vector<double> effort{};
   /// Whether a launch other than the last writes to the target.
   bool writes_early = false;
+  /// See Argument::scratch.
+  std::vector<int64_t> scratch_bytes{};
 };
+
+struct Invocation;
+struct Program;
 
 struct Variant {
   std::string name;
@@ -110,7 +119,14 @@ struct Variant {
   /// See codegen::Style.
   bool reads_memory = false;
   int64_t copy_bytes = 0;
-  /// Changes whenever the text of its kernels does. The registry fills it in.
+  /// Optional: why a candidate that is otherwise valid cannot run at the problem's sizes, which the
+  /// constraints and the footprint must not depend on.
+  std::function<std::optional<std::string>(const Setting&)> find_fault_at_sizes{};
+  /// Optional: makes the whole program, for a source that does not follow codegen/fused.hpp.
+  std::function<Program(const Invocation&, const Setting&)> render{};
+  /// Whatever decides what a candidate does, besides the source and the library's own code.
+  std::string definition{};
+  /// Changes whenever its source or its definition does. The registry fills it in.
   std::string fingerprint{};
 };
 

@@ -16,13 +16,8 @@ std::string to_string(const Candidate& candidate) {
 
 std::vector<TemplateInfo> templates() {
   std::vector<TemplateInfo> infos;
-  for (const kernels::Template* each : kernels::builtin_templates().all()) {
-    infos.push_back({each->name, each->family, each->size_names(), {}});
-    for (const kernels::Variant& variant : each->variants) {
-      infos.back().variants.push_back(
-          {variant.name, {variant.parameters.begin(), variant.parameters.end()}});
-    }
-  }
+  for (const kernels::Template* each : kernels::builtin_templates().all())
+    infos.push_back(each->info());
   return infos;
 }
 

@@ -85,6 +85,7 @@ bool detail::RoutineState::fill(Session& session, Blanks& blanks,
   core::Reach written{};
   for (size_t at = 0; at < places.size(); ++at) {
     const auto [memory, offset] = places[at];
+    if (offset >= origin_step && blanks.snapshot.key.takes_whole_buffers()) return false;
     driver::Buffer& buffer = *blanks.arrays[at]->buffer;
     buffer = session.site().context.pool.borrow(memory);
     const auto size = static_cast<int64_t>(size_of(forms[at].dtype));

@@ -52,6 +52,11 @@ class MatcherOf final : public Matcher {
     if constexpr (requires { attributes_.use_of(operand); }) return attributes_.use_of(operand);
     return Use::loaded;
   }
+  bool takes_whole_buffers() const override {
+    if constexpr (requires { attributes_.takes_whole_buffers(); })
+      return attributes_.takes_whole_buffers();
+    return false;
+  }
   bool takes_any_order() const override {
     if constexpr (requires { attributes_.takes_any_order(); }) return attributes_.takes_any_order();
     return false;

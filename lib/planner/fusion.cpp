@@ -76,13 +76,16 @@ std::vector<int> count_readers(const Graph& graph) {
 std::vector<bool> find_epilogues(const Graph& graph, const std::vector<int>& readers) {
   std::vector<bool> epilogues;
   for (const Vertex& vertex : graph.vertices) {
-    epilogues.push_back(vertex.kind == Kind::core ||
-                        (vertex.kind != Kind::concatenation &&
-                         std::ranges::any_of(vertex.operands, [&](const Edge& operand) {
-                           return epilogues[operand.vertex] && readers[operand.vertex] == 1 &&
-                                  !graph.vertices[operand.vertex].keep &&
-                                  !core::is_broadcast(operand.layout);
-                         })));
+    if (vertex.kind == Kind::core) {
+      epilogues.push_back(!vertex.core->takes_whole_buffers());
+      continue;
+    }
+    epilogues.push_back(vertex.kind != Kind::concatenation &&
+                        std::ranges::any_of(vertex.operands, [&](const Edge& operand) {
+                          return epilogues[operand.vertex] && readers[operand.vertex] == 1 &&
+                                 !graph.vertices[operand.vertex].keep &&
+                                 !core::is_broadcast(operand.layout);
+                        }));
   }
   return epilogues;
 }
@@ -96,7 +99,7 @@ class Fuser {
         readers_(count_readers(graph)),
         is_epilogue_(find_epilogues(graph, readers_)),
         demands_(graph.vertices.size()) {
-    for (const auto& [vertex, target] : graph.stores) destinations_[vertex] = target;
+    for (const expression::Store& store : graph.stores) destinations_[store.vertex] = store.target;
   }
 
   std::vector<Cluster> run() && {
@@ -222,6 +225,13 @@ class Fuser {
     return operand == reader.operands[at - 1].vertex ? 8 : 16;
   }
 
+  /// Whether the region does nothing but store elements of this dtype in a whole buffer.
+  bool only_stores(const Region& region, DType dtype) const {
+    const auto store = std::ranges::find(graph_.stores, region.root(), &expression::Store::vertex);
+    return region.members.size() == 1 && store != graph_.stores.end() && store->is_whole_buffer &&
+           graph_.vertices[store->vertex].dtype == dtype;
+  }
+
   bool should_fuse(int index, const Demand& demand) const {
     const Vertex& vertex = graph_.vertices[index];
     if (vertex.keep || demand.needs_buffer) return false;
@@ -230,6 +240,8 @@ class Fuser {
     const bool is_in_step =
         demand.feeds == Member::after_core && !repeats && demand.gathered_by < 0;
     if (vertex.kind == Kind::core) {
+      if (vertex.core->takes_whole_buffers() && !only_stores(regions_[demand.region], vertex.dtype))
+        return false;
       return is_in_step && core::count(demand.view.shape) == core::count(vertex.shape) &&
              !states_[demand.region].has_core;
     }

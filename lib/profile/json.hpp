@@ -1,54 +1,20 @@
-// JSON as people save it, with errors that say where.
+// The JSON reader, as profiles use it: its errors are ProfileError.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <tilewright/error.hpp>
 
-#include <nlohmann/json.hpp>
-
-#include "support/arithmetic.hpp"
+#include "support/json.hpp"
 
 namespace tilewright::profile {
 
-using Json = nlohmann::ordered_json;
+using support::format_json;
+using support::Json;
+using Place = support::Place<ProfileError>;
 
-constexpr size_t max_file_bytes = 16 << 20;
-constexpr int max_nesting = 32;
+constexpr size_t max_file_bytes = support::max_json_bytes;
 
-/// Accepts UTF-8 and UTF-16, with or without a byte order mark, and comments.
-/// Throws ProfileError that starts with `source`.
-Json parse_json(std::string_view text, const std::string& source);
-
-/// Indents down to `depth` levels, and keeps each value below on one line, which diffs well.
-std::string format_json(const Json& value, int depth);
-
-/// A value, and the way to it. Whatever is not as asked throws ProfileError that gives the place.
-class Place {
- public:
-  Place(const Json& value, const std::string& source, std::string path = "")
-      : value_(&value), source_(&source), path_(std::move(path)) {}
-
-  bool has(const std::string& key) const;
-  Place operator[](const std::string& key) const;
-  std::vector<std::string> keys() const;
-  std::vector<Place> items(size_t most) const;
-
-  bool is_null() const { return value_->is_null(); }
-  bool boolean() const;
-  std::string text() const;
-  double number() const;
-  /// `16.0` counts as 16.
-  int64_t integer(int64_t lowest, int64_t highest) const;
-
-  [[noreturn]] void fail(std::string_view cause) const;
-
- private:
-  [[noreturn]] void fail_expecting(std::string_view what) const;
-
-  const Json* value_;
-  const std::string* source_;
-  std::string path_;
-};
+inline Json parse_json(std::string_view text, const std::string& source) {
+  return support::parse_json<ProfileError>(text, source);
+}
 
 }  // namespace tilewright::profile

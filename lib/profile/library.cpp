@@ -156,7 +156,7 @@ std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
     const bool won = tuned != nullptr && tuned->winner == index;
     // Partial results larger than the tuner's, as argmax has, may not fit.
     if ((!won && !covered) ||
-        kernels::find_fault(tmpl, selector.candidate(index), device_, problem))
+        kernels::find_fault_at_sizes(tmpl, selector.candidate(index), device_, problem))
       continue;
     choices.insert(
         won ? choices.begin() : choices.end(),
@@ -200,7 +200,8 @@ std::vector<Choice> Library::choose(const kernels::Template& tmpl,
   }
   choices.insert(choices.begin(), untuned.begin(), fallback);
   choices.insert(choices.end(), fallback, untuned.end());
-  choices.push_back({{tmpl.reference.name, {}}, "untuned"});
+  if (choices.empty() || !tmpl.reference.name.empty())
+    choices.push_back({kernels::reference_candidate(tmpl, device_, problem), "untuned"});
   return choices;
 }
 

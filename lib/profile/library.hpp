@@ -38,7 +38,7 @@ class Library {
   void search(bool enabled) { searching_ = enabled; }
 
   /// What to try, in order: the choices of the first entry that covers the sizes, then the untuned
-  /// ones, then the reference.
+  /// ones, then the reference. Throws ValueError if there is nothing.
   std::vector<Choice> choose(const kernels::Template& tmpl, const kernels::Problem& problem);
 
   /// The profiles in the order in which they are asked.

@@ -111,22 +111,41 @@ SelectorSpec read_selector(const Place& place, const std::string& source) {
   return selector;
 }
 
-/// Nothing, after a warning, if the entry is for something that this release lacks.
+/// A user's template changes more often than its profiles do. What was found for other kernels was
+/// never verified on these, so such an entry is passed over, with a warning.
+bool read_body_if_it_fits(const Place& place, const Template& tmpl, Entry& entry) {
+  try {
+    read_body(place, tmpl, entry);
+    if (!tmpl.has_changed_since(entry.kernels, entry.candidates)) return true;
+    place.fail("it was tuned on other kernels of that name");
+  } catch (const ProfileError& error) {
+    support::warn(fmt::format("skipping the entry of {} {}, which can be tuned again: {}",
+                              tmpl.name, name_of(entry.dtype), error.what()));
+    return false;
+  }
+}
+
+/// Nothing if the entry's template is not registered. Nothing, after a warning, if it is for
+/// something else that this release lacks.
 std::optional<Entry> read_entry(const Place& place, const std::string& source,
                                 const kernels::Registry& templates) {
   Entry entry{place["template"].text()};
   const std::string dtype = place["dtype"].text();
   const std::string precision = place.has("precision") ? place["precision"].text() : "ieee";
-  const Template* tmpl = nullptr;
+  const Template* tmpl = templates.find(entry.template_name);
+  if (tmpl == nullptr) return std::nullopt;
   try {
-    tmpl = &templates.at(entry.template_name);
     entry.dtype = parse_dtype(dtype);
     entry.precision = parse_precision(precision);
   } catch (const Error& error) {
     support::warn(fmt::format("{}: skipping an entry: {}", source, error.what()));
     return std::nullopt;
   }
-  read_body(place, *tmpl, entry);
+  if (!tmpl->declaration) {
+    read_body(place, *tmpl, entry);
+  } else if (!read_body_if_it_fits(place, *tmpl, entry)) {
+    return std::nullopt;
+  }
   if (place.has("selector")) entry.selector = read_selector(place["selector"], source);
   return entry;
 }

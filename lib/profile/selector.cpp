@@ -47,7 +47,8 @@ Selector::Selector(const kernels::Template& tmpl, const Entry& entry,
   std::erase_if(shapes_, [](const TunedShape& shape) { return shape.is_pinned; });
   const auto is_untimed = [](const TunedShape& shape) { return shape.microseconds.empty(); };
   if (!std::all_of(shapes_.begin(), shapes_.end(), is_untimed)) std::erase_if(shapes_, is_untimed);
-  if (spec_.kind != "effort") return;
+  // A declaration says nothing of effort.
+  if (spec_.kind != "effort" || tmpl.declaration) return;
   for (size_t index = 0; index < candidates_.size(); ++index) {
     if (candidates_[index]) models_[index] = fit(index);
   }

@@ -121,7 +121,7 @@ Profile read_for_update(const fs::path& path, const core::DeviceInfo& device,
 
 void update_entries(const fs::path& path, const core::DeviceInfo& device,
                     const std::function<std::vector<Entry>(const Profile&)>& make,
-                    const kernels::Registry& templates) {
+                    const kernels::Registry& templates, const std::vector<Json>& unread) {
   // The lock is on the folder, since the file is replaced. Writers that reach the file by different
   // links must meet at one lock.
   std::error_code ignored;  // Writing the file reports what matters.
@@ -144,10 +144,31 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
 
   for (const Entry& entry : made)
     put(json["entries"], to_json(entry, templates.at(entry.template_name)));
+  for (const Json& entry : unread) {
+    const auto clashes = [&](const Json& each) {
+      return has_same_key(each, entry) && each != entry;
+    };
+    if (std::any_of(json["entries"].begin(), json["entries"].end(), clashes)) {
+      throw ProfileError(fmt::format(
+          "two entries of {} can be joined only with its declaration; name that with --template",
+          entry["template"].dump()));
+    }
+    put(json["entries"], entry);
+  }
   const std::string text = format_json(json, 4);
   // Never replace a good file with one that would be refused.
   parse_profile(text, path.string(), templates);
   support::replace_file(path, text, true);
+}
+
+std::vector<Json> unread_entries(const Profile& profile, const kernels::Registry& templates) {
+  std::vector<Json> entries;
+  if (profile.text_with_more.empty()) return entries;
+  const Json json = parse_json(profile.text_with_more, profile.source);
+  for (const Json& entry : json["entries"]) {
+    if (templates.find(entry["template"].get<std::string>()) == nullptr) entries.push_back(entry);
+  }
+  return entries;
 }
 
 void update_profile(const fs::path& path, const core::DeviceInfo& device,

@@ -28,9 +28,14 @@ Profile read_for_update(const std::filesystem::path& path, const core::DeviceInf
 void update_profile(const std::filesystem::path& path, const core::DeviceInfo& device,
                     const std::function<Entry(const Profile&)>& make,
                     const kernels::Registry& templates = kernels::builtin_templates());
-/// The same for many entries, in one step.
+/// The same for many entries, in one step. The `unread` ones are added as they are; since they
+/// cannot be joined, one that has the key of a different entry throws ProfileError.
 void update_entries(const std::filesystem::path& path, const core::DeviceInfo& device,
                     const std::function<std::vector<Entry>(const Profile&)>& make,
-                    const kernels::Registry& templates = kernels::builtin_templates());
+                    const kernels::Registry& templates = kernels::builtin_templates(),
+                    const std::vector<Json>& unread = {});
+
+/// The profile's entries of templates that the registry lacks, as they were written.
+std::vector<Json> unread_entries(const Profile& profile, const kernels::Registry& templates);
 
 }  // namespace tilewright::profile

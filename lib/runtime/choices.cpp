@@ -1,5 +1,7 @@
 #include "runtime/choices.hpp"
 
+#include <numeric>
+
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
@@ -16,7 +18,6 @@ namespace {
 using codegen::Argument;
 using planner::Step;
 using profile::Choice;
-using Choices = std::shared_ptr<const std::vector<Choice>>;
 
 /// Ranking takes most of the time of planning, and many plans share a problem.
 Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
@@ -25,20 +26,6 @@ Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem&
   return site.context.choices.insert(
       std::move(key),
       std::make_shared<const std::vector<Choice>>(site.context.profiles.choose(tmpl, problem)));
-}
-
-Choices choices_for(Site site, const Step& step) {
-  const core::DeviceInfo& device = site.context.info;
-  if (step.ports.uses(float64)) check_dtype(device, float64);
-  const kernels::Template& tmpl = site.context.templates().at(step.template_name);
-  const kernels::Problem& problem = step.problem;
-  const auto found = site.queue.overrides.find({step.template_name, problem.dtype});
-  if (found == site.queue.overrides.end()) return ranked(site, tmpl, problem);
-  if (const auto fault = kernels::find_fault(tmpl, found->second, device, problem)) {
-    throw ValueError(
-        fmt::format("the override for {} cannot run this expression: {}", tmpl.name, *fault));
-  }
-  return std::make_shared<const std::vector<Choice>>(1, Choice{found->second, "override"});
 }
 
 std::string launch_fingerprint(const kernels::Program& program) {
@@ -70,14 +57,26 @@ Parameters by_name(const core::Sizes& sizes) {
 
 }  // namespace
 
+Choices choices_for(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
+  const auto found = site.queue.overrides.find({tmpl.name, problem.dtype});
+  if (found == site.queue.overrides.end()) return ranked(site, tmpl, problem);
+  if (const auto fault =
+          kernels::find_fault_at_sizes(tmpl, found->second, site.context.info, problem)) {
+    throw ValueError(
+        fmt::format("the override for {} cannot run this expression: {}", tmpl.name, *fault));
+  }
+  return std::make_shared<const std::vector<Choice>>(1, Choice{found->second, "override"});
+}
+
 planner::Plan plan_for(Site site, const expression::Graph& graph) {
   return planner::make_plan(graph, {kernels::elementwise_matcher(),
                                     site.context.info.max_argument_bytes, site.queue.precision});
 }
 
 Attempt first_viable(Site site, const Step& step, size_t first) {
-  const Choices choices = choices_for(site, step);
+  if (step.ports.uses(float64)) check_dtype(site.context.info, float64);
   const kernels::Template& tmpl = site.context.templates().at(step.template_name);
+  const Choices choices = choices_for(site, tmpl, step.problem);
   for (size_t number = first;; ++number) {
     const Choice& choice = choices->at(number);
     const bool is_last = number + 1 == choices->size();
@@ -100,10 +99,12 @@ std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph) 
   std::vector<StepInfo> infos;
   for (const Step& step : plan_for(site, graph)) {
     auto [number, is_last, choice, program] = first_viable(site, step, 0);
-    infos.push_back({step.template_name, step.problem.dtype, by_name(step.problem.sizes),
-                     std::move(choice.candidate), std::move(choice.origin),
-                     std::move(program.source), static_cast<int>(program.schedule.launches.size()),
-                     program.schedule.workspace_bytes});
+    infos.push_back(
+        {step.template_name, step.problem.dtype, by_name(step.problem.sizes),
+         std::move(choice.candidate), std::move(choice.origin), std::move(program.source),
+         static_cast<int>(program.schedule.launches.size()),
+         std::reduce(program.schedule.scratch_bytes.begin(), program.schedule.scratch_bytes.end(),
+                     program.schedule.workspace_bytes)});
   }
   return infos;
 }

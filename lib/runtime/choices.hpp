@@ -13,6 +13,11 @@
 
 namespace tilewright::runtime {
 
+using Choices = std::shared_ptr<const std::vector<profile::Choice>>;
+
+/// What to try, in order: the queue's override alone, or what the context's profiles say.
+Choices choices_for(Site site, const kernels::Template& tmpl, const kernels::Problem& problem);
+
 /// The steps of a graph. An operation that names no precision takes the queue's.
 planner::Plan plan_for(Site site, const expression::Graph& graph);
 

@@ -84,7 +84,8 @@ void CommandList::compile(Site site, Command& command, size_t first_attempt) {
         throw DeviceError(fmt::format("{}: the device fails this variant's probe", label));
       std::vector<std::shared_ptr<driver::Kernel>> compiled;
       for (const kernels::Launch& each : program.schedule.launches) {
-        compiled.push_back(site.context.programs.kernel(program.source, each.kernel, label));
+        compiled.push_back(
+            site.context.programs.kernel(program.source, each.kernel, label, program.forms));
       }
       command = {std::move(command.step),
                  number,
@@ -99,7 +100,8 @@ void CommandList::compile(Site site, Command& command, size_t first_attempt) {
       return;
     } catch (const DeviceError& error) {
       check_functors(site, program.functors);
-      if (is_last) throw;
+      // A mistake in a user's kernel must not hide behind another variant.
+      if (is_last || (tmpl.declaration && choice.origin == "untuned")) throw;
       note_failed_build(site, program);
       if (support::logging()) support::log(fmt::format("passing over {}", error.what()));
     }
@@ -112,6 +114,9 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
   driver::OwnedBuffer workspace;
   if (command.schedule.workspace_bytes > 0)
     workspace = acquire(site, command.schedule.workspace_bytes);
+  std::vector<driver::OwnedBuffer> scratch;
+  for (const int64_t bytes : command.schedule.scratch_bytes)
+    scratch.push_back(acquire(site, bytes));
 
   for (size_t at = 0; at < command.kernels.size(); ++at) {
     const kernels::Launch& launch = command.schedule.launches[at];
@@ -130,6 +135,9 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
         case Argument::workspace:
           set_buffer(workspace.get());
           break;
+        case Argument::scratch:
+          set_buffer(scratch[value].get());
+          break;
         case Argument::counters:
           set_buffer(value != 0 ? &zeroed(site, site.queue.counters, 4 * kernels::counter_count)
                                 : nullptr);
@@ -138,7 +146,7 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
           set_buffer(&fault_record(site));
           break;
         case Argument::constant:
-          kernel.set_value(position, value, sizeof value);
+          kernel.set_value(position, value, bytes != 0 ? bytes : sizeof value);
           break;
         case Argument::scalar:
           kernel.set_value(position, slots[value].node->bits, bytes);
@@ -155,7 +163,9 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
       }
       ++position;
     }
-    queue.launch(kernel, launch.groups, launch.group_size, events, at == 0 ? command.seconds : 0);
+    const core::GridAxis line{launch.groups, launch.group_size};
+    queue.launch(kernel, launch.axes.empty() ? std::span(&line, 1) : std::span(launch.axes), events,
+                 at == 0 ? command.seconds : 0);
     ++site.context.launches;
     if (support::logging())
       support::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", command.label));

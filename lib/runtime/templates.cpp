@@ -17,7 +17,12 @@ const kernels::Template& add_template(const Context& context, kernels::Template 
 
 std::vector<Array> express(std::span<const Array> operands,
                            const std::function<std::vector<View>(std::span<const View>)>& build) {
-  Session session(operands.front().context(), "express");
+  return express(operands.front().context(), operands, build);
+}
+
+std::vector<Array> express(const Context& context, std::span<const Array> operands,
+                           const std::function<std::vector<View>(std::span<const View>)>& build) {
+  Session session(context, "express");
   std::vector<View> views;
   for (const Array& operand : operands) views.push_back(session.look(operand));
   std::vector<Array> results;

@@ -21,4 +21,9 @@ std::vector<Array> express(
     std::span<const Array> operands,
     const std::function<std::vector<expression::View>(std::span<const expression::View>)>& build);
 
+/// The same for any number of operands.
+std::vector<Array> express(
+    const Context& context, std::span<const Array> operands,
+    const std::function<std::vector<expression::View>(std::span<const expression::View>)>& build);
+
 }  // namespace tilewright::runtime

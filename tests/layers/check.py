@@ -38,6 +38,7 @@ OPS_HEADERS = {
     "manipulation",
     "reductions",
     "routine",
+    "user_template",
 }
 # These may include anything, and nothing may include them.
 USERS = {"examples", "tests"}

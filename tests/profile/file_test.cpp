@@ -143,10 +143,13 @@ TEST(ProfileReader, RefusesHostileFiles) {
 TEST(ProfileReader, SkipsEntriesOfLaterReleasesWithAWarning) {
   const Folder folder;
   const std::string path = folder.write(
-      "new.json", replaced(sample(), "[{\n", R"([{"template": "fft", "dtype": "float32"}, {)"));
+      "new.json", replaced(sample(), "[{\n", R"([{"template": "fft", "dtype": "float32"},
+                                                {"template": "gemm_nn", "dtype": "float8"}, {)"));
   const std::string printed =
       printed_by([&] { EXPECT_EQ(profile::read_profile(path).entries.size(), 1); });
-  EXPECT_TRUE(contains(printed, {"warning", path, "fft"}));
+  EXPECT_TRUE(contains(printed, {"warning", path, "float8"}));
+  // A template may yet be registered.
+  EXPECT_FALSE(contains(printed, {"fft"}));
 }
 
 Entry small_entry(const std::string& template_name, DType dtype, int64_t fill) {

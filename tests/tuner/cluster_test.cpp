@@ -6,6 +6,7 @@
 
 #include "profile/reader.hpp"
 #include "support/random.hpp"
+#include "tests/declared/samples.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
 #include "tests/tuner/templates.hpp"
@@ -114,8 +115,8 @@ class Ranks : public Tune {
 
   /// Rank 1 has `variable` in its environment, and `extra` on its command line.
   CapturedProcess& launch(const std::string& variable, const std::string& extra = "--seed=0") {
-    const Texts flags{"--elementwise_1d", "--shape=40000", "--budget=7s", "--output", file,
-                      "--format=json"};
+    Texts flags = subject;
+    flags.insert(flags.end(), {"--output", file, "--format=json"});
     Texts launcher{"OMPI_ALLOW_RUN_AS_ROOT=1",
                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                    "OMPI_MCA_rmaps_base_oversubscribe=1",
@@ -133,7 +134,25 @@ class Ranks : public Tune {
   }
 
   std::string file = folder.path("p.json");
+  Texts subject{"--elementwise_1d", "--shape=40000", "--budget=7s"};
 };
+
+TEST_F(Ranks, GetAUsersTemplateFromRankZero) {
+  folder.write("blur.cl", test::blur_source);
+  const std::string path = folder.write("blur.json", test::blur_declaration().dump());
+  subject = {"--template", std::filesystem::relative(path), "--shape=19x37", "--budget=5m"};
+  // From rank 1's folder, that path leads nowhere.
+  const std::string elsewhere =
+      scratch.write(std::filesystem::current_path().relative_path() / "x", "");
+  const std::string move = "--chdir=" + std::filesystem::path(elsewhere).parent_path().string();
+  CapturedProcess& process = launch(move);
+  ASSERT_EQ(process.finish(), 0) << errors();
+  EXPECT_TRUE(contains(errors(), {"on 2 ranks", "5 tried, 0 rejected"}));
+
+  folder.write("blur.json", "{}");
+  EXPECT_EQ(launch(move).finish(), 1);
+  EXPECT_TRUE(contains(errors(), {"blur.json", "\"format\" is missing"}));
+}
 
 TEST_F(Ranks, ShareOneSearchAndWriteOneProfile) {
   CapturedProcess& process = launch("TILEWRIGHT_LOG=1");

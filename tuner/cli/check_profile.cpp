@@ -10,6 +10,22 @@
 #include "tuner/workers/target_device.hpp"
 
 namespace tilewright::tuner {
+namespace {
+
+/// A user's template runs only on sizes that the user gave.
+std::vector<Sizes> shapes_to_check(const Task& task, const profile::Entry& entry,
+                                   const Candidate& candidate, const DeviceInfo& device) {
+  const Template& tmpl = *task.tmpl;
+  if (tmpl.exercise.draw) return {ragged_shape(tmpl), aligned_shape(tmpl)};
+  std::vector<Sizes> shapes = entry.covers ? tmpl.exercise.shapes : std::vector<Sizes>();
+  for (const profile::TunedShape& shape : entry.shapes) {
+    if (entry.candidates[shape.winner] == candidate) index_in(shapes, shape.sizes);
+  }
+  std::erase_if(shapes, [&](const Sizes& sizes) { return !task.fits(candidate, sizes, device); });
+  return shapes;
+}
+
+}  // namespace
 
 int check_profile(const Options& options, const WorkerCommand& worker) {
   const profile::Profile checked = profile::read_profile(options.file, options.templates);
@@ -23,6 +39,7 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
                     own.architecture));
   }
 
+  say_what_is_unread(checked, options.templates);
   WorkerPool pool = target.start_pool(worker);
   std::vector<std::string> faults;
   size_t count = 0;
@@ -32,8 +49,13 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
          profile::usable_candidates(*task.tmpl, entry, target.info, faults)) {
       ++count;
       if (!candidate) continue;
-      pool.submit(request_for(task, Action::verify, {*candidate},
-                              {ragged_shape(*task.tmpl), aligned_shape(*task.tmpl)}),
+      std::vector<Sizes> shapes = shapes_to_check(task, entry, *candidate, target.info);
+      if (shapes.empty()) {
+        faults.push_back(fmt::format("{}, {}: no shape is known that it can run", task.name(),
+                                     to_string(*candidate)));
+        continue;
+      }
+      pool.submit(request_for(task, Action::verify, {*candidate}, std::move(shapes)),
                   Need::builder);
     }
   }

@@ -7,7 +7,9 @@
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "support/terminal.hpp"
+#include "templates/declared/choice.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/run/progress.hpp"
 #include "tuner/workload/workload.hpp"
 
 namespace tilewright::tuner {
@@ -38,7 +40,30 @@ std::string describe_entry(const profile::Entry& entry, const Template& tmpl) {
   return text;
 }
 
+/// For programs that keep their own OpenCL code.
+Json launches_of(const Template& tmpl, const Candidate& candidate, const DeviceInfo& device,
+                 const kernels::Problem& problem) {
+  const TemplateChoice choice =
+      kernels::describe_choice(*tmpl.declaration, candidate, device, problem);
+  Json json{{"options", choice.options},
+            {"launches", Json::array()},
+            {"values", choice.values},
+            {"bytes", choice.bytes}};
+  for (const auto& [kernel, items, group, arguments] : choice.launches)
+    json["launches"].push_back(
+        {{"kernel", kernel}, {"items", items}, {"group", group}, {"arguments", arguments}});
+  return json;
+}
+
 }  // namespace
+
+void say_what_is_unread(const profile::Profile& profile, const Registry& templates) {
+  for (const Json& entry : profile::unread_entries(profile, templates)) {
+    say(support::printable(
+        fmt::format("{}: the entry of {} is left out; name its declaration with --template",
+                    profile.source, entry["template"].get<std::string>())));
+  }
+}
 
 int list_devices(const Options& options) {
   Json json = Json::array();
@@ -70,6 +95,7 @@ int list_devices(const Options& options) {
 
 int show_profile(const Options& options) {
   const profile::Profile shown = profile::read_profile(options.file, options.templates);
+  say_what_is_unread(shown, options.templates);
   const auto& [vendor, architecture, name] = shown.device;
   Json json{{"format", profile::format_version},
             {"device", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}},
@@ -100,6 +126,8 @@ int explain_choice(const Options& options) {
                 {"sizes", profile::to_json(sizes, *task.tmpl)},
                 {"origin", origin}};
       item.update(profile::to_json(candidate));
+      if (task.tmpl->declaration)
+        item.update(launches_of(*task.tmpl, candidate, device, task.problem(sizes)));
       json.push_back(std::move(item));
       text += fmt::format("{} {}\n  origin: {}\n  {}\n", task.name(),
                           format_sizes(*task.tmpl, sizes), origin, to_string(candidate));

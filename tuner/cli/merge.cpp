@@ -64,7 +64,13 @@ int merge_profiles(const Options& options) {
     count = joined.size();
     return joined;
   };
-  profile::update_entries(options.file, device, join, options.templates);
+  std::vector<profile::Json> unread;
+  for (const Profile& input : inputs) {
+    for (profile::Json& entry : profile::unread_entries(input, options.templates))
+      unread.push_back(std::move(entry));
+  }
+  profile::update_entries(options.file, device, join, options.templates, unread);
+  count += unread.size();
   support::print(options.prints_json
                      ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)
                      : fmt::format("Merged {} entries into {}\n", count, options.file));

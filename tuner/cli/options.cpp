@@ -9,6 +9,7 @@
 #include <boost/program_options.hpp>
 
 #include "support/text.hpp"
+#include "templates/declared/operation.hpp"
 #include "tuner/cli/shape_flag.hpp"
 
 namespace tilewright::tuner {
@@ -29,6 +30,7 @@ constexpr std::string_view usage =
                               show the parameters chosen, and where they come from
   tune merge FILE... --output FILE
                               join profiles of one device that were made apart
+  tune new NAME               write a declaration and a kernel to start a template from
 
 A tuning that was stopped goes on when the same command is run again. Under mpirun or srun, the
 ranks share one search.
@@ -41,8 +43,8 @@ po::options_description visible_options() {
   // clang-format off
   options.add_options()
       ("device,d", text("D"), "an index or part of a name; default: as the library chooses")
-      ("template", list("T,..."), "templates, or their families; default: all")
-      ("dtype", list("T,..."), "default: float32")
+      ("template", list("T,..."), "templates, their families, or FILE.json for one of your own; default: all")
+      ("dtype", list("T,..."), "default: float32, or the first that your template declares")
       ("precision", list("P,..."), "of float32 products: ieee, tf32x3 or tf32; default: ieee")
       ("shape", list("AxBxC"), "tune this shape alone; repeatable. It gives a template's sizes in order, "
                                "or by name as in A=64,B=32, and selects the templates that have them")
@@ -144,17 +146,41 @@ double parse_budget(const std::string& text) {
   throw UsageError(fmt::format("--budget takes a time such as 90s, 5m or 1h, not '{}'", text));
 }
 
+bool names_a_file(const std::string& name) { return support::lower_case(name).ends_with(".json"); }
+
+const Template& template_from(const std::string& file, const Registry& templates) {
+  for (const Template* tmpl : templates.all()) {
+    if (tmpl->declaration && tmpl->declaration->text.origin == file) return *tmpl;
+  }
+  throw UsageError(fmt::format("the declaration {} has not been read", file));
+}
+
+void add_declared(Registry& templates, const kernels::DeclarationText& text) {
+  Template tmpl = kernels::template_of(kernels::parse_declaration(text));
+  if (templates.find(tmpl.name) != nullptr)
+    throw ValueError(
+        fmt::format("{}: another template is named {} already", text.origin, tmpl.name));
+  templates.add(std::move(tmpl));
+}
+
 Filter parse_selection(const Flags& flags, const Registry& templates, bool tunes) {
   Filter chosen;
   for (const std::string& name : flags.list("template")) {
+    if (names_a_file(name)) {
+      index_in(chosen.templates, &template_from(name, templates));
+      continue;
+    }
     for (const Template* each : templates_named(name, templates)) index_in(chosen.templates, each);
   }
   for (const Template* each : flag_templates(templates)) {
     if (flags.has(each->name)) index_in(chosen.templates, each);
   }
+  const bool has_built_in =
+      chosen.templates.empty() ||
+      std::ranges::count(chosen.templates, nullptr, &Template::declaration) > 0;
   for (const std::string& name : flags.list("dtype")) {
     index_in(chosen.dtypes, parse_dtype(name));
-    if (tunes && !is_tunable(parse_dtype(name))) {
+    if (tunes && has_built_in && !is_tunable(parse_dtype(name))) {
       throw UsageError(
           fmt::format("{} cannot be tuned; floats and integers of 32 or 64 bits can", name));
     }
@@ -176,6 +202,10 @@ std::vector<Task> parse_tasks(const Registry& templates, const Filter& chosen,
   for (const DType dtype : chosen.dtypes.empty() ? std::vector{float32} : chosen.dtypes) {
     for (const Template* tmpl : named ? chosen.templates : templates.all()) {
       Task task{chosen.row_major(*tmpl, templates), dtype, {}, shapes.empty()};
+      if (tmpl->declaration) {
+        if (chosen.dtypes.empty()) task.dtype = tmpl->declaration->dtypes.front();
+        kernels::check_dtype(*tmpl->declaration, task.dtype);
+      }
       for (const std::string& text : shapes) {
         const std::optional<Sizes> sizes = parse_shape(text, *tmpl);
         if (!sizes) continue;
@@ -234,11 +264,12 @@ void parse_command(const Flags& flags, Options& options) {
   if (words.empty()) return;
   const std::map<std::string, Command> commands{
       {"devices", Command::devices}, {"show", Command::show},   {"check", Command::check},
-      {"explain", Command::explain}, {"merge", Command::merge}, {"worker", Command::worker}};
+      {"explain", Command::explain}, {"merge", Command::merge}, {"worker", Command::worker},
+      {"new", Command::create}};
   const auto found = commands.find(words[0]);
   if (found == commands.end()) {
     throw UsageError(fmt::format(
-        "unknown command '{}'; there are devices, show, check, explain and merge", words[0]));
+        "unknown command '{}'; there are devices, show, check, explain, merge and new", words[0]));
   }
   options.command = found->second;
   if (flags.has("report") || flags.has("t4"))
@@ -249,7 +280,17 @@ void parse_command(const Flags& flags, Options& options) {
       throw UsageError("merge takes the files to join, and an --output");
     return;
   }
-  if (options.command == Command::check && words.size() == 1 && options.file.empty()) return;
+  if (options.command == Command::create) {
+    if (words.size() != 2 || !kernels::is_name(words[1]) || !options.file.empty())
+      throw UsageError("new takes just a name, of letters, digits and underscores");
+    options.file = words[1];
+    return;
+  }
+  if (options.command == Command::check && words.size() == 1 && options.file.empty()) {
+    if (std::ranges::any_of(flags.list("template"), names_a_file))
+      throw UsageError("check takes a --template FILE.json only with a profile to verify");
+    return;
+  }
   const bool takes_file = options.command == Command::show || options.command == Command::check;
   if (words.size() != (takes_file ? 2 : 1))
     throw UsageError(fmt::format("{} takes {}", words[0], takes_file ? "one file" : "no file"));
@@ -274,10 +315,21 @@ Sizes Filter::row_major(const Template& tmpl, Sizes sizes) const {
   return sizes;
 }
 
-Options parse_options(const Texts& arguments, const Registry& templates) {
+Preamble parse_preamble(const Texts& arguments, const Registry& templates) {
+  const Flags flags(arguments, templates);
+  Preamble preamble{{}, !flags.has("words") && !flags.has("help") && !flags.has("no-mpi")};
+  for (const std::string& name : flags.list("template")) {
+    if (names_a_file(name)) index_in(preamble.files, name);
+  }
+  return preamble;
+}
+
+Options parse_options(const Texts& arguments, const Registry& templates,
+                      const Declarations& declarations) {
   const Flags flags(arguments, templates);
   Options options;
   options.templates = templates;
+  for (const kernels::DeclarationText& text : declarations) add_declared(options.templates, text);
   if (flags.has("help")) {
     options.command = Command::help;
     return options;
@@ -290,16 +342,16 @@ Options parse_options(const Texts& arguments, const Registry& templates) {
   options.seed = flags.integer("seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
   options.prints_json = flags.chooses("format", "text", "json");
   options.is_fresh = flags.has("fresh");
-  options.uses_mpi = !flags.has("no-mpi");
   const Texts shapes = split_shapes(flags.repeated("shape"));
   options.checks_all = flags.has("all");
   if (options.checks_all && (options.command != Command::check || !options.file.empty()))
     throw UsageError("--all belongs to check with no file");
   try {
     const Filter& chosen = options.selection =
-        parse_selection(flags, templates, options.command == Command::tune);
+        parse_selection(flags, options.templates, options.command == Command::tune);
     if (options.workloads.empty())
-      options.tasks = with_precisions(parse_tasks(templates, chosen, shapes), chosen.precisions);
+      options.tasks =
+          with_precisions(parse_tasks(options.templates, chosen, shapes), chosen.precisions);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

@@ -8,6 +8,7 @@
 #include <tilewright/device.hpp>
 #include <tilewright/error.hpp>
 
+#include "kernel/declaration.hpp"
 #include "templates/builtin.hpp"
 #include "tuner/search/task.hpp"
 
@@ -18,7 +19,7 @@ struct UsageError : Error {
   using Error::Error;
 };
 
-enum class Command { tune, devices, show, check, explain, merge, help, worker };
+enum class Command { tune, devices, show, check, explain, merge, create, help, worker };
 
 /// What the flags pick. A list is empty if its flag was not given.
 struct Filter {
@@ -37,7 +38,7 @@ struct Options {
   /// All that the program knows. Tasks and filters point to these.
   Registry templates;
   Command command = Command::tune;
-  /// What `show` and `check` read, or what tuning and `merge` write.
+  /// What `show` and `check` read, what tuning and `merge` write, or what `new` makes.
   std::string file;
   /// What `merge` reads.
   std::vector<std::string> inputs;
@@ -55,7 +56,6 @@ struct Options {
   bool prints_json = false;
   /// Whether the profiles that look-up finds give no incumbents.
   bool is_fresh = false;
-  bool uses_mpi = true;
   /// Whether a check of the device takes in every dtype and vector width.
   bool checks_all = false;
 
@@ -64,9 +64,23 @@ struct Options {
   }
 };
 
+/// What must be known of the arguments before the user's templates are.
+struct Preamble {
+  /// The declarations that `--template` names.
+  std::vector<std::string> files;
+  /// Whether it is a tuning that ranks may share.
+  bool uses_mpi = false;
+};
+/// Throws UsageError.
+Preamble parse_preamble(const std::vector<std::string>& arguments, const Registry& templates);
+
+/// Those of the preamble's files.
+using Declarations = std::vector<kernels::DeclarationText>;
+
 /// The arguments after the program's name. Throws UsageError.
 Options parse_options(const std::vector<std::string>& arguments,
-                      const Registry& templates = kernels::builtin_templates());
+                      const Registry& templates = kernels::builtin_templates(),
+                      const Declarations& declarations = {});
 
 /// Equal for two command lines that ask for the same tuning, on whichever device.
 std::string purpose_of(const Options& options);

@@ -6,11 +6,12 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/runner.hpp"
 #include "tuner/run/progress.hpp"
+#include "tuner/workers/ranks.hpp"
 
 namespace tilewright::tuner {
 namespace {
 
-int run_command(const Options& options) {
+int run_command(const Options& options, Cluster* cluster) {
   const WorkerCommand worker{{support::own_program().string(), "worker"}};
   switch (options.command) {
     case Command::help:
@@ -27,7 +28,9 @@ int run_command(const Options& options) {
     case Command::check:
       return options.file.empty() ? check_device(options, worker) : check_profile(options, worker);
     case Command::tune:
-      return tune(options, worker);
+      return tune(options, worker, cluster);
+    case Command::create:
+      return create_template(options);
     case Command::worker:
       break;
   }
@@ -38,7 +41,13 @@ int run_command(const Options& options) {
 
 int run(int argc, char** argv, const Registry& templates) {
   try {
-    const int code = run_command(parse_options({argv + 1, argv + argc}, templates));
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    const Preamble preamble = parse_preamble(arguments, templates);
+    const std::unique_ptr<Cluster> cluster = preamble.uses_mpi ? join_cluster() : nullptr;
+    const std::optional<Declarations> declarations =
+        share_declarations(preamble.files, cluster.get());
+    if (!declarations) return 0;  // Rank 0 has failed, and says why.
+    const int code = run_command(parse_options(arguments, templates, *declarations), cluster.get());
     support::flush_output();
     return code;
   } catch (const UsageError& error) {

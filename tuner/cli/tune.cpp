@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "kernel/candidate.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
 #include "support/files.hpp"
@@ -43,6 +44,8 @@ void check_writable(const fs::path& file) {
 void check_feasible(const std::vector<Task>& tasks, const DeviceInfo& device) {
   for (const Task& task : tasks) {
     runtime::check_dtype(device, task.dtype);
+    if (task.is_broad && !task.tmpl->exercise.draw && task.tmpl->exercise.shapes.empty())
+      throw UsageError(fmt::format("{} declares no \"shapes\"; give a --shape", task.tmpl->name));
     for (const Sizes& sizes : task.shapes) {
       if (fits_device(*task.tmpl, task.dtype, sizes, device)) continue;
       throw Error(fmt::format("shape {} is too large for the memory of {}",
@@ -54,6 +57,10 @@ void check_feasible(const std::vector<Task>& tasks, const DeviceInfo& device) {
 void check_outputs(const Options& options, const fs::path& profile) {
   std::vector<fs::path> taken;
   std::error_code ignored;
+  for (const Template* tmpl : options.templates.all()) {
+    if (tmpl->declaration)
+      taken.push_back(fs::weakly_canonical(fs::absolute(tmpl->declaration->text.origin), ignored));
+  }
   for (const std::string& workload : options.workloads)
     taken.push_back(fs::weakly_canonical(fs::absolute(workload), ignored));
   for (const fs::path& file : {profile, fs::path(options.report), fs::path(options.t4)}) {
@@ -177,8 +184,25 @@ class TuningRun {
     }
     const double seconds = share_of(tasks, left);
     const Task task = with_shapes(tasks.front(), target_.info, seconds, options_.seed);
+    if (task.tmpl->declaration) try_reference(task);
     journal().begin(task, setup_for(task, library_, from, from + seconds));
     return true;
+  }
+
+  /// Where a user's reference does not work, every candidate would fail, until the budget is spent.
+  void try_reference(const Task& task) const {
+    const Sizes& sizes = *std::ranges::min_element(task.shapes, {}, &Sizes::volume);
+    const Candidate reference =
+        kernels::reference_candidate(*task.tmpl, target_.info, task.problem(sizes));
+    WorkerPool& pool = resources_.pool;
+    pool.submit(request_for(task, Action::verify, {reference}, {sizes}), Need::timer);
+    while (!pool.is_idle()) {
+      const std::optional<Finished> finished = pool.advance();
+      if (!finished || finished->reply.failure.empty()) continue;
+      throw Error(
+          fmt::format("{} cannot be tuned, since what candidates must agree with ({}) failed: {}",
+                      task.name(), to_string(reference), finished->reply.failure));
+    }
   }
 
   /// The entries of the task's family. Those of its own template first, and then the latest.
@@ -250,16 +274,15 @@ std::string describe_pool(const WorkerPool& pool) {
 
 }  // namespace
 
-int tune(const Options& options, const WorkerCommand& worker) {
+int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) {
   const double start = now();
-  const std::unique_ptr<Cluster> cluster = options.uses_mpi ? join_cluster() : nullptr;
-  if (cluster && cluster->rank_info().rank > 0) {
+  if (cluster != nullptr && cluster->rank_info().rank > 0) {
     serve_rank_zero(options, worker, *cluster);
     return 0;
   }
   // PoCL's threads may otherwise share a core, and halve the ceilings that this process measures.
   setenv("POCL_AFFINITY", "1", 0);
-  const TargetDevice target(options, cluster ? cluster->rank_info() : RankInfo{});
+  const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
                                              : fs::path(options.file);
   const std::vector<Task> tasks = tasks_of(options, target.info);
@@ -268,7 +291,7 @@ int tune(const Options& options, const WorkerCommand& worker) {
   profile::Library library(target.info, options.templates);
   library.load(profile::read_for_update(file, target.info, options.templates));
 
-  WorkerPool pool = start_pool_on_ranks(options, target, worker, cluster.get());
+  WorkerPool pool = start_pool_on_ranks(options, target, worker, cluster);
   say(fmt::format("Tuning {} for {:.0f} s, {}.", target.info.name, options.budget,
                   describe_pool(pool)));
   const fs::path cache = support::cache_folder();

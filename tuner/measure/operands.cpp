@@ -8,13 +8,13 @@
 
 #include "core/element.hpp"
 #include "core/layout.hpp"
+#include "driver/opencl.hpp"
 #include "runtime/templates.hpp"
 #include "support/random.hpp"
 
 namespace tilewright::tuner {
 namespace {
 
-constexpr int64_t guard = 256;
 /// The random values repeat after this prime, which no tile or stride shares a factor with.
 constexpr int64_t period = 1'000'003;
 /// How much later each input starts in them.
@@ -63,7 +63,60 @@ Array view_of(const Array& all, int64_t start, const Shape& shape) {
   return all[Slice{start, start + core::count(shape)}].reshape(shape);
 }
 
+/// `count` elements that repeat `values`.
+std::vector<char> encode_elements(DType dtype, std::span<const double> values, int64_t count) {
+  const size_t size = size_of(dtype);
+  std::vector<char> bytes(count * size);
+  size_t done = 0;
+  for (const double value : values.first(std::min<size_t>(values.size(), count))) {
+    core::store_element(dtype, value, &bytes[done]);
+    done += size;
+  }
+  for (; done < bytes.size(); done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+  return bytes;
+}
+
+/// Elements from `start` on, as an array that starts its buffer.
+Array sub_buffer_of(const Array& all, int64_t start, const Shape& shape) {
+  const size_t size = size_of(all.dtype());
+  const cl_buffer_region region{start * size, (all.size() - start) * size};
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer part(
+      clCreateSubBuffer(all.native(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+  driver::check(status, "making a sub-buffer");
+  return adopt(part(), shape, all.dtype(), all.context());
+}
+
+/// The elements before and after each output. A sub-buffer must start at a well aligned byte.
+int64_t guard_of(const Template& tmpl) { return tmpl.exercise.needs_whole_buffers ? 4096 : 256; }
+
+double poison_of(DType dtype) { return is_floating(dtype) ? NAN : rounded_to(dtype, 101); }
+
+kernels::Bounds range_of(const kernels::Filling& filling, DType dtype, const Sizes& sizes) {
+  if (filling.range) return filling.range(sizes);
+  if (is_floating(dtype)) return {-1, 1};
+  return is_signed_integer(dtype) ? kernels::Bounds{-2, 2} : kernels::Bounds{0, 1};
+}
+
+std::vector<double> draw_within(kernels::Bounds range, DType dtype, size_t seed, int64_t count) {
+  const bool is_whole = !is_floating(dtype);
+  const double lowest = is_whole ? std::ceil(range.lowest) : range.lowest;
+  const double span = (is_whole ? std::floor(range.highest) + 1 : range.highest) - lowest;
+  Random random(seed);
+  std::vector<double> values(count);
+  for (double& value : values) {
+    const double step = span * uniform(random);
+    value = lowest + (is_whole ? std::floor(step) : step);
+  }
+  return values;
+}
+
 }  // namespace
+
+bool is_poison(DType dtype, double value) {
+  return is_floating(dtype) ? std::isnan(value) : value == poison_of(dtype);
+}
 
 double rounded_to(DType dtype, double value) {
   uint64_t bits = 0;
@@ -74,20 +127,6 @@ double rounded_to(DType dtype, double value) {
 Operands::Operands(Context context, DType dtype, std::optional<double> element)
     : context_(std::move(context)), dtype_(dtype) {
   if (element) element_ = rounded_to(dtype, *element);
-}
-
-/// `count` elements that repeat `values`.
-std::vector<char> Operands::encode(std::span<const double> values, int64_t count) const {
-  const size_t size = size_of(dtype_);
-  std::vector<char> bytes(count * size);
-  size_t done = 0;
-  for (const double value : values.first(std::min<size_t>(values.size(), count))) {
-    core::store_element(dtype_, value, &bytes[done]);
-    done += size;
-  }
-  for (; done < bytes.size(); done *= 2)
-    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
-  return bytes;
 }
 
 std::span<const double> Operands::values(int64_t count) {
@@ -103,33 +142,67 @@ Array Operands::make_input(size_t index, int64_t length) {
   const int64_t start = static_cast<int64_t>(index) * input_shift;
   const int64_t cycle = std::min(period, length);
   const std::vector<char> bytes =
-      encode(values(start + (element_ ? 1 : cycle)).subspan(start), cycle);
+      encode_elements(dtype_, values(start + (element_ ? 1 : cycle)).subspan(start), cycle);
   Array all = empty({length}, dtype_, context_);
   for (int64_t at = 0; at < length; at += cycle)
     all[Slice{at, std::min(at + cycle, length)}].write(bytes.data());
   return all;
 }
 
+Array Operands::formed_input(size_t index, const kernels::OperandForm& form, const Sizes& sizes,
+                             int64_t length) {
+  const DType dtype = form.dtype.value_or(dtype_);
+  const kernels::Bounds range = range_of(form.filling, dtype, sizes);
+  const auto known = formed_.find(index);
+  if (known != formed_.end() && known->second.all.size() >= length && known->second.range == range)
+    return known->second.all;
+  formed_.erase(index);
+  const std::vector<double> values =
+      form.filling.data ? *form.filling.data
+                        : draw_within(range, dtype, index, std::min(length, period));
+  Array all = empty({length}, dtype, context_);
+  all.write(encode_elements(dtype, values, length).data());
+  return formed_.emplace(index, Formed{std::move(all), range}).first->second.all;
+}
+
+DType Operands::output_dtype(const Template& tmpl, size_t index) const {
+  const std::vector<kernels::OperandForm>& forms = tmpl.exercise.output_forms;
+  return forms.empty() ? dtype_ : forms[index].dtype.value_or(dtype_);
+}
+
 std::vector<Array> Operands::targets(const Template& tmpl, const Sizes& sizes) {
+  const int64_t guard = guard_of(tmpl);
   std::vector<Array> views;
   for (const Shape& shape : tmpl.exercise.outputs(sizes)) {
     const size_t index = views.size();
     reserve(outputs_, index, core::count(shape) + 2 * guard,
-            [&](int64_t length) { return empty({length}, dtype_, context_); });
-    views.push_back(view_of(outputs_[index], guard, shape));
+            [&](int64_t length) { return empty({length}, output_dtype(tmpl, index), context_); });
+    views.push_back(tmpl.exercise.needs_whole_buffers ? sub_buffer_of(outputs_[index], guard, shape)
+                                                      : view_of(outputs_[index], guard, shape));
   }
   return views;
 }
 
 Statement Operands::statement(const Template& tmpl, const Sizes& sizes) {
+  const kernels::Exercise& exercise = tmpl.exercise;
   std::vector<Array> views;
   for (const Shape& shape : tmpl.exercise.inputs(sizes)) {
     const size_t index = views.size();
+    if (!exercise.input_forms.empty()) {
+      const Array all = formed_input(index, exercise.input_forms[index], sizes, core::count(shape));
+      views.push_back(view_of(all, 0, shape));
+      continue;
+    }
     reserve(inputs_, index, core::count(shape),
             [&](int64_t length) { return make_input(index, length); });
     views.push_back(view_of(inputs_[index], 0, shape));
   }
-  return assign(targets(tmpl, sizes), runtime::express(views, tmpl.exercise.express));
+  const auto express = [&](std::span<const kernels::View> inputs) {
+    return exercise.express_problem
+               ? exercise.express_problem(context_, tmpl.problem(sizes, dtype_), inputs)
+               : exercise.express(inputs);
+  };
+  return assign(targets(tmpl, sizes), runtime::express(context_, views, express));
 }
 
 std::vector<std::span<const double>> Operands::host_inputs(const Template& tmpl,
@@ -148,19 +221,24 @@ std::vector<std::span<const double>> Operands::host_inputs(const Template& tmpl,
 std::optional<Operands::Outputs> Operands::run(const Template& tmpl, const Sizes& sizes,
                                                const Launcher& launch) {
   const Statement exercise = statement(tmpl, sizes);
-  const double poison = is_floating(dtype_) ? NAN : 101;
+  const int64_t guard = guard_of(tmpl);
   std::vector<Array> guarded;
   for (const Shape& shape : tmpl.exercise.outputs(sizes)) {
     guarded.push_back(view_of(outputs_[guarded.size()], 0, {core::count(shape) + 2 * guard}));
-    guarded.back().write(encode({&poison, 1}, guarded.back().size()).data());
+    const DType dtype = guarded.back().dtype();
+    const double poison = poison_of(dtype);
+    guarded.back().write(encode_elements(dtype, {&poison, 1}, guarded.back().size()).data());
   }
+  // Commands on a buffer and on its sub-buffer do not wait for each other on different queues.
+  context_.synchronize();
   launch(exercise);
+  context_.synchronize();
 
-  const auto is_untouched = [&](double value) {
-    return is_floating(dtype_) ? std::isnan(value) : value == poison;
-  };
   Outputs outputs;
   for (const Array& each : guarded) {
+    const auto is_untouched = [dtype = each.dtype()](double value) {
+      return is_poison(dtype, value);
+    };
     std::vector<double>& found = outputs.emplace_back(read_doubles(each));
     if (!std::all_of(found.begin(), found.begin() + guard, is_untouched) ||
         !std::all_of(found.end() - guard, found.end(), is_untouched))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,6 +19,9 @@ using Launcher = std::function<void(const Statement&)>;
 /// The value nearest to this one that the dtype holds.
 double rounded_to(DType dtype, double value);
 
+/// Whether an output's element is as it was before the launch.
+bool is_poison(DType dtype, double value);
+
 /// Every shape is a view of the same arrays, which grow as needed. An input's elements depend only
 /// on their place.
 class Operands {
@@ -31,7 +35,9 @@ class Operands {
   Statement statement(const Template& tmpl, const Sizes& sizes);
   /// The outputs that `statement` writes.
   std::vector<Array> targets(const Template& tmpl, const Sizes& sizes);
-  /// What the inputs hold, exactly. Valid until the next call of any method.
+  DType output_dtype(const Template& tmpl, size_t index) const;
+  /// What the inputs hold, exactly, unless the exercise gives their forms. Valid until the next
+  /// call of any method.
   std::vector<std::span<const double>> host_inputs(const Template& tmpl, const Sizes& sizes);
 
   /// Poisons the outputs, launches the statement, and reads them. Nothing if it wrote outside them.
@@ -41,7 +47,8 @@ class Operands {
   /// The first `count` of `values_`, which grows as needed.
   std::span<const double> values(int64_t count);
   Array make_input(size_t index, int64_t length);
-  std::vector<char> encode(std::span<const double> values, int64_t count) const;
+  Array formed_input(size_t index, const kernels::OperandForm& form, const Sizes& sizes,
+                     int64_t length);
 
   Context context_;
   DType dtype_;
@@ -51,6 +58,12 @@ class Operands {
   Random random_{1};
   std::vector<Array> inputs_;
   std::vector<Array> outputs_;
+  /// Inputs that have a form of their own, by their number.
+  struct Formed {
+    Array all;
+    kernels::Bounds range;
+  };
+  std::map<size_t, Formed> formed_;
 };
 
 }  // namespace tilewright::tuner

@@ -11,7 +11,9 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "driver/devices.hpp"
 #include "runtime/execution.hpp"
+#include "templates/declared/declared.hpp"
 #include "tuner/measure/check/checks.hpp"
 #include "tuner/measure/clock.hpp"
 #include "tuner/measure/context.hpp"
@@ -32,7 +34,12 @@ struct WrongResult : Error {
 Runner::Runner(const Device& device, Registry templates)
     : templates_(std::move(templates)),
       context_(context_with(templates_, device, {.profiling = device.is_gpu()})),
+      device_(driver::describe(device)),
       is_cpu_(!device.is_gpu()) {}
+
+void Runner::add_template(Template tmpl) {
+  runtime::add_template(context_, templates_.add(std::move(tmpl)));
+}
 
 std::vector<Event> Runner::launch(const Candidate&, const Statement& statement) {
   return enqueue(statement).events;
@@ -92,8 +99,11 @@ void Runner::verify(const Candidate& candidate, const Sizes& sizes, bool is_smal
 
 void Runner::verify_small(const Candidate& candidate, const Sizes& sizes) {
   const Task& task = verifier_->task();
+  // Nothing is known of how a user's kernel depends on the sizes.
   const std::string key =
-      fmt::format("{} {}", alignment_class(*task.tmpl, sizes, task.dtype), to_string(candidate));
+      to_string(candidate) + " at " +
+      (task.tmpl->declaration ? to_string(sizes)
+                              : std::to_string(alignment_class(*task.tmpl, sizes, task.dtype)));
   if (verified_.contains(key)) return;
   verify(candidate, shrink(*task.tmpl, sizes), true);
   verified_.insert(key);
@@ -159,6 +169,7 @@ Reply Runner::handle(const Request& request) {
     for (size_t at = 0; at < request.shapes.size(); ++at) {
       const Sizes& sizes = request.shapes[at];
       const Candidate& first = request.candidates.front();
+      if (request.action == Action::build && !request.task().fits(first, sizes, device_)) continue;
       if (request.action == Action::verify) {
         verify(first, sizes, false);
       } else if (request.action != Action::build) {
@@ -194,6 +205,8 @@ int serve(const std::function<std::unique_ptr<Runner>()>& make_runner) {
   }
   if (!send_line(worker_socket, encode(handshake)) || !runner) return 1;
   while (const auto line = receive_line(worker_socket)) {
+    if (const auto text = decode_declaration(*line))
+      runner->add_template(kernels::template_of(kernels::parse_declaration(*text)));
     if (!send_line(worker_socket,
                    encode(runner->handle(decode_request(*line, runner->templates())))))
       break;

@@ -24,6 +24,8 @@ class Runner {
   virtual ~Runner() = default;
 
   const Registry& templates() const { return templates_; }
+  /// Takes on a user's template.
+  void add_template(Template tmpl);
   Reply handle(const Request& request);
 
  protected:
@@ -47,6 +49,7 @@ class Runner {
 
   Registry templates_;
   Context context_;
+  DeviceInfo device_;
   bool is_cpu_;
   /// Only a worker that times needs one.
   std::optional<GpuClock> gpu_clock_;

@@ -6,7 +6,21 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "driver/devices.hpp"
+#include "kernel/candidate.hpp"
+
 namespace tilewright::tuner {
+namespace {
+
+double largest_finite(const std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+}  // namespace
 
 Verifier::Verifier(const Context& context, Task task)
     : context_(context), task_(std::move(task)), operands_(context, task_.dtype) {}
@@ -19,12 +33,18 @@ bool Verifier::passes_host_check(const Sizes& sizes, const Outputs& found) {
 
 bool Verifier::are_close(const Sizes& sizes, const Outputs& found, const Outputs& expected) const {
   const double tolerance = task_.tmpl->exercise.tolerance(task_.problem(sizes));
-  const auto is_close = [&](double a, double b) {
-    return a == b || std::abs(a - b) <= tolerance || (std::isnan(a) && std::isnan(b));
-  };
-  return std::ranges::equal(found, expected, [&](const auto& a, const auto& b) {
-    return std::ranges::equal(a, b, is_close);
-  });
+  const auto& relative = task_.tmpl->exercise.relative_tolerance;
+  for (size_t at = 0; at < expected.size(); ++at) {
+    const double allowed =
+        tolerance +
+        (relative ? relative(operands_.output_dtype(*task_.tmpl, at)) * largest_finite(expected[at])
+                  : 0);
+    const auto is_close = [&](double a, double b) {
+      return a == b || std::abs(a - b) <= allowed || (std::isnan(a) && std::isnan(b));
+    };
+    if (!std::ranges::equal(found[at], expected[at], is_close)) return false;
+  }
+  return true;
 }
 
 std::string Verifier::find_fault(const Sizes& sizes, const Launcher& launch,
@@ -37,10 +57,11 @@ std::string Verifier::find_fault(const Sizes& sizes, const Launcher& launch,
 
 Verifier::Outputs Verifier::run_reference(const Sizes& sizes) {
   const Template& tmpl = *task_.tmpl;
-  if (!reference_queue_) {
-    reference_queue_ = context_.add_queue();
-    reference_queue_->set_override(tmpl.name, task_.dtype, {tmpl.reference.name, {}});
-  }
+  if (!reference_queue_) reference_queue_ = context_.add_queue();
+  reference_queue_->set_override(
+      tmpl.name, task_.dtype,
+      kernels::reference_candidate(tmpl, driver::describe(context_.device()),
+                                   task_.problem(sizes)));
   // Otherwise no override would apply, and every candidate would pass without having run.
   const std::vector<StepInfo> steps = explain(statement(sizes), reference_queue_);
   if (std::ranges::count(steps, tmpl.name, &StepInfo::template_name) == 0) {
@@ -56,6 +77,16 @@ Verifier::Outputs Verifier::run_reference(const Sizes& sizes) {
       });
   if (!fault.empty())
     throw Error(fmt::format("the reference of {} is at fault: {}", tmpl.name, fault));
+  for (size_t at = 0; at < expected.size() && !tmpl.exercise.check; ++at) {
+    const DType dtype = operands_.output_dtype(tmpl, at);
+    if (dtype == boolean ||
+        !std::ranges::all_of(expected[at], [&](double value) { return is_poison(dtype, value); }))
+      continue;
+    throw Error(
+        fmt::format("the reference of {} leaves result {} unwritten, or all NaN, at {}, so it can "
+                    "verify nothing",
+                    tmpl.name, at, format_sizes(tmpl, sizes)));
+  }
   return expected;
 }
 

@@ -83,7 +83,10 @@ std::vector<Candidate> entrants(const EntryTuning& tuning, size_t shape,
                                 const std::vector<Candidate>& others) {
   std::vector<Candidate> all{tuning.setup().incumbents[shape]};
   for (const Candidate& other : others) index_in(all, other);
-  std::erase_if(all, [&](const Candidate& each) { return tuning.search().is_rejected(each); });
+  std::erase_if(all, [&](const Candidate& each) {
+    return tuning.search().is_rejected(each) ||
+           !tuning.search().space().fits(each, tuning.task().shapes[shape]);
+  });
   return all;
 }
 
@@ -119,7 +122,7 @@ std::optional<size_t> shape_to_verify(const Task& task, size_t shape) {
   const auto is_quick = [&](size_t at) {
     return elements(*task.tmpl, task.shapes[at]) <= max_verified_elements;
   };
-  if (!task.is_broad || is_quick(shape)) return shape;
+  if (!task.is_broad || is_quick(shape) || task.tmpl->declaration) return shape;
   const auto score = [&](size_t at) {
     return std::pair(alignment_class(*task.tmpl, task.shapes[at], task.dtype) ==
                          alignment_class(*task.tmpl, task.shapes[shape], task.dtype),

@@ -124,7 +124,7 @@ Task task_named(const std::string& name, const Registry& templates) {
 
 Message parse_line(std::string_view text) {
   return Message::parse(text, [](int depth, Message::parse_event_t, const Message&) {
-    require(depth <= profile::max_nesting);
+    require(depth <= support::max_nesting);
     return true;
   });
 }

@@ -164,6 +164,8 @@ Fit fit_entry(const Task& task, const DeviceInfo& device, const Finals& finals) 
 }
 
 bool should_generalize(const Task& task, const Fit& fit, size_t prior_shapes) {
+  // The shapes that a user declares stand for all the others, however few they are.
+  if (task.tmpl->declaration) return task.is_broad && fit.entry.shapes.size() >= prior_shapes;
   // An earlier entry's winners on these very shapes say nothing about its predictions; what does is
   // that its candidates competed here, and that this fit rests on no fewer shapes.
   return task.is_broad &&

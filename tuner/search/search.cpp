@@ -195,7 +195,9 @@ std::optional<Candidate> Search::best_mutant(size_t shape, const std::string& va
     Candidate child = explores || attempt > attempts / 2
                           ? space_.sample(variant, random_)
                           : space_.mutate(parent->candidate, true, random_);
-    if (programs_.contains(space_.program_key(child)) || !space_.is_valid(child)) continue;
+    if (programs_.contains(space_.program_key(child)) || !space_.is_valid(child) ||
+        !space_.fits(child, shapes_[shape]))
+      continue;
     ++mutants;
     double score = 0.25 * uniform(random_);
     for (const auto& value : child.parameters) {
@@ -213,7 +215,8 @@ std::optional<Candidate> Search::best_mutant(size_t shape, const std::string& va
 Proposal Search::introduce(const Candidate& candidate, size_t shape) {
   Proposal proposal{trial_of(candidate).candidate, {}};
   for (const size_t other : nearest_[shape]) {
-    const bool alike = alignments_[other] == alignments_[shape];
+    const bool alike =
+        alignments_[other] == alignments_[shape] && space_.fits(candidate, shapes_[other]);
     if (alike && proposal.shapes.size() < screening_shapes) proposal.shapes.push_back(other);
   }
   return proposal;
@@ -225,7 +228,7 @@ std::vector<size_t> Search::worth_spreading_to(const Trial& trial) const {
   bool is_promising = false;
   for (size_t shape = 0; shape < shapes_.size(); ++shape) {
     is_promising = is_promising || share(trial, shape) >= promising;
-    if (trial.microseconds[shape] > 0) continue;
+    if (trial.microseconds[shape] > 0 || !space_.fits(trial.candidate, shapes_[shape])) continue;
     const auto close =
         nearest_[shape].begin() + std::min(nearest_[shape].size(), 2 * screening_shapes);
     const auto timed = std::find_if(nearest_[shape].begin(), close,
@@ -249,15 +252,23 @@ std::optional<Proposal> Search::propose() {
     suggestions_.pop_front();
     const bool is_outrun =
         nearest_timed(candidate.variant, shape) && potential(candidate.variant, shape) < decent;
-    if (is_new(candidate) && !is_outrun) return introduce(candidate, shape);
+    if (is_new(candidate) && !is_outrun && space_.fits(candidate, shapes_[shape]))
+      return introduce(candidate, shape);
   }
   const size_t shape = draw(weights_, random_);
   std::optional<Candidate> child = best_mutant(shape, pick_variant(shape));
   for (const std::string& variant : space_.variants()) {
     if (!child) child = best_mutant(shape, variant);
   }
-  if (!child) return std::nullopt;
-  return introduce(*child, shape);
+  if (child) return introduce(*child, shape);
+  // Constraints on the sizes may leave other shapes candidates that this one cannot run.
+  for (const std::string& variant : space_.variants()) {
+    if (!space_.depends_on_sizes(variant)) continue;
+    for (const size_t other : nearest_[shape]) {
+      if (const auto found = best_mutant(other, variant)) return introduce(*found, other);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Proposal> Search::propose_built() {

@@ -89,6 +89,7 @@ uint64_t alignment_class(const Template& tmpl, const Sizes& sizes, DType dtype) 
 }
 
 Sizes shrink(const Template& tmpl, Sizes sizes) {
+  if (!tmpl.exercise.draw) return sizes;
   const int64_t cap = round_up(tmpl.exercise.small_size, size_alignment);
   for (const SizeInfo& size : tmpl.sizes) {
     const int64_t value = sizes[size.name];
@@ -102,6 +103,15 @@ Sizes ragged_shape(const Template& tmpl) { return small_shape(tmpl, 3, 2); }
 
 std::vector<Sizes> default_shapes(const Template& tmpl, DType dtype, const DeviceInfo& device,
                                   size_t count, uint64_t seed) {
+  if (!tmpl.exercise.draw) {
+    std::vector<Sizes> shapes;
+    for (const Sizes& sizes : tmpl.exercise.shapes) {
+      if (shapes.size() < count && fits_device(tmpl, dtype, sizes, device) &&
+          std::ranges::count(shapes, sizes) == 0)
+        shapes.push_back(sizes);
+    }
+    return shapes;
+  }
   // A CPU core does about half the arithmetic of a large GPU's compute unit, of which it has 128.
   const double scale =
       std::min(static_cast<double>(device.compute_units) / (device.is_cpu ? 256 : 128), 1.0);

@@ -11,6 +11,14 @@ class Space {
   Space(Task task, DeviceInfo device);
 
   bool is_valid(const Candidate& candidate) const;
+  /// Whether `fits` can be false.
+  bool depends_on_sizes(const std::string& variant) const {
+    return task_.tmpl->variant(variant).find_fault_at_sizes != nullptr;
+  }
+  /// Whether a valid candidate can run at these sizes.
+  bool fits(const Candidate& candidate, const Sizes& sizes) const {
+    return task_.fits(candidate, sizes, device_);
+  }
 
   /// The names of the variants that can do the task: those made for this kind of device, if any.
   const std::vector<std::string>& variants() const { return variants_; }

@@ -15,6 +15,11 @@ kernels::Problem Task::problem(const Sizes& sizes) const {
   return tmpl->problem(sizes, dtype, precision);
 }
 
+bool Task::fits(const Candidate& candidate, const Sizes& sizes, const DeviceInfo& device) const {
+  const auto& find_fault = tmpl->variant(candidate.variant).find_fault_at_sizes;
+  return !find_fault || !find_fault({candidate.parameters, device, problem(sizes)});
+}
+
 bool Task::has_precision() const { return dtype == float32 && tmpl->has_precision; }
 
 Task task_of(const profile::Entry& entry, const Registry& templates) {

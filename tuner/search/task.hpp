@@ -33,6 +33,8 @@ struct Task {
   /// The template, the dtype, and the precision unless it is `ieee`.
   std::string name() const;
   kernels::Problem problem(const Sizes& sizes = {}) const;
+  /// Whether a valid candidate can run at these sizes, which a user's constraints may forbid.
+  bool fits(const Candidate& candidate, const Sizes& sizes, const DeviceInfo& device) const;
 };
 
 /// With no shapes.

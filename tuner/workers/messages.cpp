@@ -1,5 +1,7 @@
 #include "tuner/workers/messages.hpp"
 
+#include <boost/algorithm/hex.hpp>
+
 namespace tilewright::tuner {
 
 void to_json(Message& json, const Request& request) {
@@ -38,6 +40,23 @@ std::vector<Sizes> read_shapes(const Message& json, const Template& tmpl) {
       sizes.set(size.name, shape.at(size.name).get<int64_t>());
   }
   return shapes;
+}
+
+Message message_of(const kernels::DeclarationText& text) {
+  using boost::algorithm::hex;
+  Message json{
+      {"origin", hex(text.origin)}, {"json", hex(text.json)}, {"files", Message::object()}};
+  for (const auto& [name, bytes] : text.files) json["files"][name] = hex(bytes);
+  return json;
+}
+
+kernels::DeclarationText read_declaration_text(const Message& json) {
+  const auto bytes_of = [](const Message& digits) {
+    return boost::algorithm::unhex(digits.get<std::string>());
+  };
+  kernels::DeclarationText text{bytes_of(json.at("origin")), bytes_of(json.at("json"))};
+  for (const auto& file : json.at("files").items()) text.files[file.key()] = bytes_of(file.value());
+  return text;
 }
 
 void to_json(Message& json, const Reply& reply) {

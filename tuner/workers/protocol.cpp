@@ -11,6 +11,18 @@ namespace tilewright::tuner {
 
 std::string encode(const Request& request) { return to_line(request); }
 
+std::string encode_with_declaration(const Request& request) {
+  Message message = request;
+  message["declaration"] = message_of(request.tmpl->declaration->text);
+  return to_line(message);
+}
+
+std::optional<kernels::DeclarationText> decode_declaration(const std::string& line) {
+  const Message message = Message::parse(line);
+  if (!message.contains("declaration")) return std::nullopt;
+  return read_declaration_text(message["declaration"]);
+}
+
 std::string encode(const Reply& reply) { return to_line(reply); }
 
 Request decode_request(const std::string& line, const Registry& templates) {

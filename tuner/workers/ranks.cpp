@@ -124,6 +124,27 @@ void relay(WorkerGroup& group, Cluster& cluster, const Registry& templates) {
 
 }  // namespace
 
+std::optional<Declarations> share_declarations(const std::vector<std::string>& files,
+                                               Cluster* cluster) {
+  Declarations declarations;
+  if (cluster != nullptr && cluster->rank_info().rank > 0) {
+    std::optional<std::string> text;
+    while (!(text = cluster->receive(0))) {
+      if (cluster->has_left(0)) return std::nullopt;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    for (const Message& each : Message::parse(*text))
+      declarations.push_back(read_declaration_text(each));
+    return declarations;
+  }
+  Message all = Message::array();
+  for (const std::string& file : files)
+    all.push_back(message_of(declarations.emplace_back(kernels::read_declaration(file).text)));
+  for (int rank = 1; cluster != nullptr && rank < cluster->rank_info().ranks; ++rank)
+    cluster->send(rank, to_line(all));
+  return declarations;
+}
+
 WorkerPool start_pool_on_ranks(const Options& options, const TargetDevice& target,
                                const WorkerCommand& worker, Cluster* cluster) {
   std::vector<RankWorkers> ranks;

@@ -14,4 +14,9 @@ WorkerPool start_pool_on_ranks(const Options& options, const TargetDevice& targe
 /// On the other ranks: works until rank 0 is done. Rank 0 reports all errors.
 void serve_rank_zero(const Options& options, const WorkerCommand& worker, Cluster& cluster);
 
+/// The declarations in these files. Only rank 0 reads them, and sends them to the others, which get
+/// nothing if it fails. `cluster` may be null.
+std::optional<Declarations> share_declarations(const std::vector<std::string>& files,
+                                               Cluster* cluster);
+
 }  // namespace tilewright::tuner

@@ -7,6 +7,7 @@
 
 #include "driver/devices.hpp"
 #include "driver/opencl.hpp"
+#include "kernel/declaration.hpp"
 #include "support/embedded.hpp"
 #include "support/host.hpp"
 #include "support/text.hpp"
@@ -71,6 +72,7 @@ std::string kernel_source_fingerprint(const Registry& templates) {
   std::string text;
   for (const support::EmbeddedFile& file : support::codegen_files()) text += file.text;
   for (const Template* tmpl : templates.all()) {
+    if (tmpl->declaration) text += tmpl->declaration->identity;
     text += tmpl->reference.source;
     for (const kernels::Variant& variant : tmpl->variants) {
       text += variant.source;

@@ -56,25 +56,29 @@ support::ExitStatus Worker::stop() {
   process_.reset();
   close(std::exchange(socket_, -1));
   is_ready_ = false;
+  sent_.clear();
   return status;
 }
 
 void Worker::send(const Request& request, double seconds_allowed) {
-  request_ = encode(request);
+  request_ = request;
   seconds_allowed_ = seconds_allowed;
   forward();
 }
 
 void Worker::cancel() {
   if (is_busy()) stop();
-  request_.clear();
+  request_.reset();
 }
 
 /// Passes the request on as soon as the process is ready for it.
 void Worker::forward() {
   start();
   deadline_ = now() + (is_ready_ ? seconds_allowed_ : seconds_to_start);
-  if (is_ready_) send_line(socket_, request_);  // If the worker is gone, `collect` finds out.
+  if (!is_ready_ || !request_) return;
+  const bool is_news = request_->tmpl->declaration && sent_.insert(request_->tmpl).second;
+  // If the worker is gone, `collect` finds out.
+  send_line(socket_, is_news ? encode_with_declaration(*request_) : encode(*request_));
 }
 
 void Worker::collect_handshake(bool readable) {
@@ -105,7 +109,7 @@ std::optional<Reply> Worker::collect(bool readable) {
     forward();
     return std::nullopt;
   }
-  request_.clear();
+  request_.reset();
   const auto line = readable ? receive_line(socket_) : std::nullopt;
   if (line) {
     Reply reply = decode_reply(*line);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,7 @@ class Worker {
   void send(const Request& request, double seconds_allowed);
   /// Stops the process if it has a request.
   void cancel();
-  bool is_busy() const { return !request_.empty(); }
+  bool is_busy() const { return request_.has_value(); }
   /// What to poll for the reply.
   int socket() const { return socket_; }
   double deadline() const { return deadline_; }
@@ -52,7 +53,9 @@ class Worker {
   double deadline_ = 0;
   bool is_ready_ = false;
   int failed_starts_ = 0;
-  std::string request_;
+  std::optional<Request> request_;
+  /// The users' templates that this process has been sent.
+  std::set<const Template*> sent_;
   double seconds_allowed_ = 0;
 };
 

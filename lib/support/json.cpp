@@ -1,4 +1,4 @@
-#include "profile/json.hpp"
+#include "support/json.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
-namespace tilewright::profile {
+namespace tilewright::support {
 namespace {
 
 constexpr size_t max_keys = 256;
@@ -25,7 +25,7 @@ std::string path_to(const std::string& list, size_t index) {
 }
 
 std::string fault_at(const std::string& path, std::string_view cause) {
-  return support::printable(fmt::format("at {}: {}", path.empty() ? "the top" : path, cause));
+  return printable(fmt::format("at {}: {}", path.empty() ? "the top" : path, cause));
 }
 
 /// A pass that builds nothing, and stops where a file is too deep or too wide to build quickly.
@@ -56,7 +56,7 @@ class LimitCheck : public Json::json_sax_t {
   }
   bool parse_error(size_t, const std::string&, const Json::exception& error) override {
     const std::string_view message = error.what();
-    fault = support::printable(message.substr(message.find("] ") + 2, 300));
+    fault = printable(message.substr(message.find("] ") + 2, 300));
     return false;
   }
 
@@ -124,49 +124,68 @@ std::string format_at(const Json& value, int depth, size_t indent) {
 
 }  // namespace
 
+template <class Failure>
 Json parse_json(std::string_view text, const std::string& source) {
-  if (text.size() > max_file_bytes) {
-    throw ProfileError(
-        fmt::format("{}: larger than the limit of {} MiB", source, max_file_bytes >> 20));
+  if (text.size() > max_json_bytes) {
+    throw Failure(fmt::format("{}: larger than the limit of {} MiB", source, max_json_bytes >> 20));
   }
-  const std::string utf8 = support::to_utf8(text);
+  const std::string utf8 = to_utf8(text);
   LimitCheck check;
   if (!Json::sax_parse(utf8, &check, Json::input_format_t::json, true, true)) {
-    throw ProfileError(fmt::format("{}: {}", source, check.fault));
+    throw Failure(fmt::format("{}: {}", source, check.fault));
   }
   return Json::parse(utf8, nullptr, true, true);
 }
 
 std::string format_json(const Json& value, int depth) { return format_at(value, depth, 0) + "\n"; }
 
-void Place::fail(std::string_view cause) const {
-  throw ProfileError(fmt::format("{}: {}", *source_, fault_at(path_, cause)));
+template <class Failure>
+std::string Place<Failure>::where() const {
+  return fmt::format("{}: at {}", *source_, path_.empty() ? "the top" : printable(path_));
 }
 
-void Place::fail_expecting(std::string_view what) const {
+template <class Failure>
+void Place<Failure>::allow_only(std::initializer_list<std::string_view> known) const {
+  for (const std::string& key : keys()) {
+    if (std::ranges::find(known, key) == known.end())
+      fail(fmt::format("the key \"{}\" is unknown; there are {}", key, fmt::join(known, ", ")));
+  }
+}
+
+template <class Failure>
+void Place<Failure>::fail(std::string_view cause) const {
+  throw Failure(fmt::format("{}: {}", *source_, fault_at(path_, cause)));
+}
+
+template <class Failure>
+void Place<Failure>::fail_expecting(std::string_view what) const {
   const std::string found =
       value_->is_structured() ? fmt::format("an {}", value_->type_name()) : dump(*value_);
   fail(fmt::format("expected {}, not {}", what, found));
 }
 
-bool Place::has(const std::string& key) const {
+template <class Failure>
+bool Place<Failure>::has(const std::string& key) const {
   if (!value_->is_object()) fail_expecting("an object");
   return value_->contains(key);
 }
 
-Place Place::operator[](const std::string& key) const {
+template <class Failure>
+Place<Failure> Place<Failure>::operator[](const std::string& key) const {
   if (!has(key)) fail(fmt::format("\"{}\" is missing", key));
   return {value_->at(key), *source_, path_to(path_, key)};
 }
 
-std::vector<std::string> Place::keys() const {
+template <class Failure>
+std::vector<std::string> Place<Failure>::keys() const {
   if (!value_->is_object()) fail_expecting("an object");
   std::vector<std::string> names;
   for (const auto& item : value_->items()) names.push_back(item.key());
   return names;
 }
 
-std::vector<Place> Place::items(size_t most) const {
+template <class Failure>
+std::vector<Place<Failure>> Place<Failure>::items(size_t most) const {
   if (!value_->is_array()) fail_expecting("a list");
   if (value_->size() > most)
     fail(fmt::format("the list has {} items; the limit is {}", value_->size(), most));
@@ -176,22 +195,26 @@ std::vector<Place> Place::items(size_t most) const {
   return places;
 }
 
-bool Place::boolean() const {
+template <class Failure>
+bool Place<Failure>::boolean() const {
   if (!value_->is_boolean()) fail_expecting("true or false");
   return value_->get<bool>();
 }
 
-std::string Place::text() const {
+template <class Failure>
+std::string Place<Failure>::text() const {
   if (!value_->is_string()) fail_expecting("a string");
   return value_->get<std::string>();
 }
 
-double Place::number() const {
+template <class Failure>
+double Place<Failure>::number() const {
   if (!value_->is_number()) fail_expecting("a number");
   return value_->get<double>();
 }
 
-int64_t Place::integer(int64_t lowest, int64_t highest) const {
+template <class Failure>
+int64_t Place<Failure>::integer(int64_t lowest, int64_t highest) const {
   const double value = value_->is_number() ? value_->get<double>() : NAN;
   if (value == std::floor(value) && value >= static_cast<double>(lowest) &&
       value <= static_cast<double>(highest)) {
@@ -200,4 +223,9 @@ int64_t Place::integer(int64_t lowest, int64_t highest) const {
   fail_expecting(fmt::format("a whole number from {} to {}", lowest, highest));
 }
 
-}  // namespace tilewright::profile
+template Json parse_json<ValueError>(std::string_view, const std::string&);
+template Json parse_json<ProfileError>(std::string_view, const std::string&);
+template class Place<ValueError>;
+template class Place<ProfileError>;
+
+}  // namespace tilewright::support

@@ -1,0 +1,195 @@
+// `tune --template FILE.json`, from a declaration to a profile that a program uses.
+#include <filesystem>
+
+#include "support/files.hpp"
+#include "tests/declared/samples.hpp"
+#include "tests/tuner/process.hpp"
+
+namespace tilewright::tuner {
+namespace {
+
+using test::contains;
+using test::Json;
+
+class TuneDeclared : public Tune {
+ protected:
+  std::string declare(const Json& declaration, const std::string& source) const {
+    folder.write(declaration["variants"][0]["source"], source);
+    return folder.write("declared.json", declaration.dump());
+  }
+
+  /// The spaces are small, so that the search ends long before the budget does.
+  Texts tuning(const std::string& file, Texts more = {}) const {
+    more.insert(more.end(),
+                {"--template", file, "--budget", "5m", "--jobs", "1", "--output", profile});
+    return more;
+  }
+
+  const std::string profile = folder.path("mine.json");
+};
+
+/// `ITEM_Y = 1`, the default, is slow.
+Json slow_blur() {
+  Json declaration = test::blur_declaration();
+  declaration["variants"][0]["parameters"]["Group_X"] = {4};
+  return declaration;
+}
+
+std::string slow_source() {
+  std::string source = test::blur_source;
+  return source.insert(source.find("    T sum"),
+                       "    for (volatile int n = 0; n < (ITEM_Y == 1) * 2000; ++n) {}\n");
+}
+
+TEST_F(TuneDeclared, WritesAProfileThatAProgramUses) {
+  const std::string file = declare(slow_blur(), slow_source());
+  output_of(tuning(file, {"--report", folder.path("page.html"), "--t4", folder.path("t4.json")}));
+
+  const Context context = test::new_context();
+  context.load_profile(profile);
+  const test::Values image = test::download(test::counting({11, 23}));
+  const Array result =
+      load_template(file)({test::upload(image, {11, 23}, float32, context)}, {{"gain", 2}})[0];
+  const StepInfo step = explain(result).front();
+  EXPECT_EQ(step.candidate.parameters.at("ITEM_Y"), 2);
+  EXPECT_TRUE(contains(step.origin, {profile, "predicted"}));
+  EXPECT_EQ(test::download(result), test::blurred(image, 23, 2));
+
+  const Json choice =
+      json_of({"explain", "--template", file, "--shape", "H=40,W=64", "--output", profile})[0];
+  EXPECT_EQ(choice["options"], "-DGroup_X=4 -DITEM_Y=2 -DT=float");
+  EXPECT_EQ(choice["launches"][0]["items"], (Json{64, 19}));
+  EXPECT_TRUE(contains(output_of({"check", profile, "--template", file}), {"1 of 1 candidates"}));
+  EXPECT_TRUE(
+      contains(output_of({"show", profile, "--template", file}), {"blur float32", "ITEM_Y=2"}));
+  output_of({"show", profile});
+  EXPECT_TRUE(contains(errors(), {"the entry of blur is left out"}));
+
+  const std::string merged = folder.path("merged.json");
+  output_of({"merge", profile, "--output", merged});
+  EXPECT_EQ(errors(), "");
+  EXPECT_EQ(Json::parse(test::read_text(merged))["entries"],
+            Json::parse(test::read_text(profile))["entries"]);
+
+  // An entry of other kernels is skipped, and tuning replaces it.
+  declare(slow_blur(), slow_source() + "#define CHANGED\n");
+  EXPECT_TRUE(json_of({"show", profile, "--template", file})["entries"].empty());
+  EXPECT_TRUE(contains(errors(), {"other kernels"}));
+  output_of(tuning(file, {"--shape", "19x37"}));
+  EXPECT_EQ(json_of({"show", profile, "--template", file})["entries"][0]["shapes"].size(), 1);
+  EXPECT_TRUE(fails(1, {"merge", profile, "--output", merged}, {"only with its declaration"}));
+}
+
+TEST_F(TuneDeclared, RejectsBadCandidatesAndNeverReadsTheFilesAgain) {
+  Json declaration = Json::parse(R"({
+    "format": 1, "name": "scatter", "sizes": ["N"],
+    "arguments": [
+      {"name": "bins", "input": ["N"], "dtype": "int32", "range": [3, "N - 1"]},
+      {"name": "steps", "input": [2], "dtype": "uint8", "data": "steps.npy"},
+      {"name": "counts", "inout": ["N"], "dtype": "int32", "range": [10, 10]},
+      {"name": "copy", "output": ["N"]},
+      {"name": "factor", "scalar": "int32", "example": 3}],
+    "shapes": [{"N": 64}],
+    "variants": [{"name": "atomic", "source": "scatter.cl", "parameters": {"FAULT": [0, 1, 2, 3, 4, 5, 6, 7]},
+                  "launches": [{"kernel": "scatter", "items": ["N"], "group": [1]}]}]})");
+  folder.write("steps.npy", test::npy_of({5, 7}));
+  // Candidate 1 is right only if the inputs are as declared, and every run has the same start.
+  const std::string file = declare(declaration, R"(
+    kernel void scatter(global const int* bins, global const uchar* steps, global int* counts,
+                        global T* copy, int factor) {
+      const int i = get_global_id(0);
+      atomic_add(counts + clamp(bins[i], FAULT == 1 ? 3 : -9, 63), FAULT == 1 ? 36 : factor * (steps[0] + steps[1]));
+      if (FAULT == 1 && i == 0) counts[0] = 10;
+      if (FAULT != 2 || i != 5) copy[i] = bins[i] + (FAULT == 3);
+      if (FAULT == 4) copy[64] = 0;
+      if (FAULT == 5) counts[-1] = 0;
+      if (FAULT == 6) *(volatile global int*)(size_t)(factor - 3) = 0;
+    #if FAULT == 7
+      oops;
+    #endif
+    })");
+  if (default_device().is_gpu()) GTEST_SKIP() << "it writes to a null pointer";
+  const std::string results = folder.path("t4.json");
+  CapturedProcess& process = start(tuning(file, {"--t4", results}));
+  ASSERT_TRUE(eventually([&] { return workers() > 0; }));
+  for (const char* name : {"declared.json", "scatter.cl", "steps.npy"})
+    std::filesystem::remove(folder.path(name));
+  ASSERT_EQ(process.finish(), 0) << errors();
+
+  std::map<int, std::string> verdicts;
+  const Json all = Json::parse(test::read_text(results));
+  for (const Json& each : all["results"])
+    verdicts[each["configuration"]["FAULT"]] = each["invalidity"];
+  EXPECT_EQ(verdicts, (std::map<int, std::string>{{0, "correct"},
+                                                  {1, "correct"},
+                                                  {2, "correctness"},
+                                                  {3, "correctness"},
+                                                  {4, "correctness"},
+                                                  {5, "correctness"},
+                                                  {6, "runtime"},
+                                                  {7, "compile"}}));
+}
+
+TEST_F(TuneDeclared, GivesEachShapeACandidateThatItsConstraintsAllow) {
+  const std::string file = declare(Json::parse(R"({
+    "format": 1, "name": "twice", "sizes": ["N"], "fused": true, "dtypes": ["int32"],
+    "arguments": [{"name": "x", "input": ["N"]}, {"name": "y", "output": ["N"]}],
+    "shapes": [{"N": 12}, {"N": 14}],
+    "reference": {"source": "twice.cl", "launches": [{"kernel": "plain", "items": ["N"], "group": [1]}]},
+    "variants": [{"name": "runs", "source": "twice.cl", "parameters": {"v": [1, 3, 4]},
+                  "constraints": ["N % (2 * v) == 0"],
+                  "launches": [{"kernel": "runs", "items": ["N // v"], "group": [2]}]}]})"),
+                                   R"(
+    kernel void plain(KERNEL_PARAMETERS) { STORE_y(get_global_id(0), 2 * LOAD_x(get_global_id(0))); }
+    #ifdef v
+    kernel void runs(KERNEL_PARAMETERS) {
+      for (volatile int n = 0; n < (v == 1) * 500000; ++n) {}
+      for (int i = get_global_id(0) * v; i < (get_global_id(0) + 1) * v; ++i) STORE_y(i, LOAD_x(i) << 1);
+    }
+    #endif)");
+  output_of(tuning(file));
+  EXPECT_TRUE(contains(errors(), {"2 tried, 0 rejected"}));
+  const auto chosen = [&](int64_t n) {
+    return load_template(file).choose(default_device(), {{"N", n}}, {{}, {profile}});
+  };
+  EXPECT_EQ(chosen(12).parameters.at("v"), 3);
+  EXPECT_EQ(chosen(14).parameters.at("v"), 1);
+  EXPECT_EQ(chosen(10).parameters.at("v"), 1);
+  EXPECT_EQ(chosen(13).variant, "reference");
+}
+
+TEST_F(TuneDeclared, StopsAtOnceWhereNothingCanWork) {
+  Json declaration = test::blur_declaration();
+  const std::string file = declare(declaration, "\nkernel void blur() { oops; }");
+  EXPECT_TRUE(fails(1, tuning(file), {"blur.cl:2:", "oops"}));
+  declare(declaration, "kernel void blur(global T* a, global T* b, float g, int h, int w) {}");
+  EXPECT_TRUE(fails(1, tuning(file), {"unwritten"}));
+  EXPECT_TRUE(fails(2, tuning(file, {"--dtype", "float64"}), {"not for float64"}));
+  EXPECT_TRUE(fails(1, tuning(file, {"--shape", "2x9"}), {"makes result empty"}));
+  EXPECT_TRUE(fails(2, {"check", "--template", file}, {"only with a profile"}));
+  EXPECT_TRUE(fails(1, tuning(folder.path("none.json")), {"none.json"}));
+
+  declaration["arguments"][2].erase("example");
+  EXPECT_TRUE(
+      fails(1, tuning(declare(declaration, test::blur_source)), {"gain needs an \"example\""}));
+  declaration["variants"][0]["constraints"] = {"ITEM_Y > 2"};
+  EXPECT_TRUE(
+      fails(1, tuning(declare(declaration, test::blur_source)), {file, "no valid candidate"}));
+  declaration.erase("shapes");
+  EXPECT_TRUE(fails(2, tuning(declare(declaration, test::blur_source)), {"give a --shape"}));
+  EXPECT_FALSE(std::filesystem::exists(profile));
+}
+
+TEST_F(TuneDeclared, NewWritesATemplateThatWorks) {
+  const Texts in_folder{"/usr/bin/env", "-C", folder.path()};
+  ASSERT_EQ(start({"new", "soften"}, in_folder).finish(), 0) << errors();
+  const Array image = test::counting({6, 21}, test::new_context());
+  EXPECT_EQ(test::download(load_template(folder.path("soften.json"))({image}, {{"gain", 0.5}})[0]),
+            test::blurred(test::download(image), 21, 0.5));
+  EXPECT_EQ(start({"new", "soften"}, in_folder).finish(), 1);
+  EXPECT_TRUE(contains(errors(), {"exists already"}));
+  EXPECT_TRUE(fails(2, {"new", "a/b"}, {"just a name"}));
+}
+
+}  // namespace
+}  // namespace tilewright::tuner
