@@ -26,7 +26,7 @@ class Block(NamedTuple):
         return f"{self.page}:{self.line}"
 
 
-LANGUAGES = {"cpp", "c++", "python", "json", "csv", "sh", "text"}
+LANGUAGES = {"cpp", "c++", "python", "json", "csv", "opencl", "sh", "text"}
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCKS = [
     Block(
@@ -42,6 +42,10 @@ BLOCKS = [
 
 def blocks(language):
     return [block for block in BLOCKS if block.language == language]
+
+
+def is_declaration(block):
+    return block.language == "json" and '"variants"' in block.text
 
 
 def built(name):
@@ -82,6 +86,7 @@ def test_cpp(tmp_path):
         source += ["}();"]
     (tmp_path / "docs.cpp").write_text("\n".join([*source, "}\n"]))
 
+    run(built("tune"), "new", "box_blur", cwd=tmp_path)
     flags = ["-std=c++20", f"-I{ROOT / 'include'}", f"-Wl,-rpath,{BUILD}"]
     run(os.environ.get("CXX", "c++"), *flags, "docs.cpp", built("libtilewright.so"), cwd=tmp_path)
     run(tmp_path / "a.out", cwd=tmp_path)
@@ -95,12 +100,24 @@ def test_python(page, tmp_path, monkeypatch):
         if block.page == page:
             source += "\n" * (block.line - 1 - source.count("\n")) + block.text
     monkeypatch.chdir(tmp_path)
+    if "box_blur.json" in source:
+        run(built("tune"), "new", "box_blur")
     printed = run_script(source).splitlines()
     for promised in re.findall(r"^print\(.*# (\[.*\])$", source, re.M):
         assert promised in printed
 
 
-@pytest.mark.parametrize("block", blocks("json"), ids=str)
+@pytest.mark.parametrize(
+    "block", [each for each in BLOCKS if each.language == "opencl" or is_declaration(each)], ids=str
+)
+def test_the_starting_template(block, tmp_path):
+    run(built("tune"), "new", "box_blur", cwd=tmp_path)
+    assert any(block.text in path.read_text() for path in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "block", [each for each in blocks("json") if not is_declaration(each)], ids=str
+)
 def test_profiles(block):
     tw.Context(tw.default_device()).load_profile_json(block.text)
 

@@ -16,4 +16,5 @@ NB_MODULE(_core, module) {
   bind_functions(module);
   bind_execution(module);
   bind_algorithms(module);
+  bind_user_templates(module);
 }

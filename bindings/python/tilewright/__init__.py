@@ -16,6 +16,8 @@ from ._host import asarray as asarray
 from ._profiles import Profile as Profile
 from ._pyopencl import from_pyopencl as from_pyopencl
 from ._pyopencl import to_pyopencl as to_pyopencl
+from ._user_templates import make_template as make_template
+from ._user_templates import tune as tune
 
 __version__ = _core.__version__
 
