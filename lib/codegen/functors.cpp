@@ -73,24 +73,26 @@ std::string Functors::source() const {
 }
 
 std::string in_users_lines(std::string_view messages, std::string_view source) {
-  // For each line of the source, from 1: its number in a body, or 0.
-  std::vector<int64_t> numbers{0};
+  constexpr std::string_view opening = "#line 1 \"";
+  // For each line of the source, from 1: its place in the user's text, if it has one.
+  std::vector<std::string> places{""};
+  std::vector<std::string> files;
   int64_t next = 0;
   for (const std::string& line : support::split(source, '\n')) {
-    numbers.push_back(next);
-    next = line == "#line 1 \"functor\""            ? 1
-           : next == 0 || line.starts_with("#line") ? 0
-                                                    : next + 1;
+    places.push_back(next == 0 ? "" : fmt::format("{}:{}", files.back(), next++));
+    if (!line.starts_with("#line")) continue;
+    next = line.starts_with(opening) && line != "#line 1 \"kernel\"" ? 1 : 0;
+    if (next == 1) files.push_back(line.substr(opening.size(), line.size() - opening.size() - 1));
   }
   std::vector<std::string> lines = support::split(messages, '\n');
   for (std::string& line : lines) {
     std::vector<std::string> parts = support::split(line, ':');
-    const bool is_source =
-        parts.size() > 3 && (parts[0] == "<kernel>" || parts[0].ends_with(".cl"));
+    const bool is_source = parts.size() > 3 &&
+                           (parts[0] == "<kernel>" || parts[0].ends_with(".cl")) &&
+                           std::ranges::count(files, parts[0]) == 0;
     const int64_t number = is_source ? support::parse_integer(parts[1]).value_or(0) : 0;
-    if (number <= 0 || number >= std::ssize(numbers) || numbers[number] == 0) continue;
-    line = fmt::format("functor:{}:{}", numbers[number],
-                       fmt::join(parts.begin() + 2, parts.end(), ":"));
+    if (number <= 0 || number >= std::ssize(places) || places[number].empty()) continue;
+    line = fmt::format("{}:{}", places[number], fmt::join(parts.begin() + 2, parts.end(), ":"));
   }
   return fmt::to_string(fmt::join(lines, "\n"));
 }

@@ -32,8 +32,8 @@ class Functors {
   std::vector<Definition> definitions_;
 };
 
-/// A compiler's messages about `source`, with each place in a body given as a line of that body,
-/// even if the compiler pays no heed to #line.
+/// A compiler's messages about `source`, with each place in a body, or in a user's file, given as a
+/// line of that, even if the compiler pays no heed to #line.
 std::string in_users_lines(std::string_view messages, std::string_view source);
 
 }  // namespace tilewright::codegen

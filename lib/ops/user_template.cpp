@@ -67,13 +67,24 @@ TemplateChoice describe(const Declaration& declaration, const profile::Choice& c
   return choice;
 }
 
+bool start_alike(const Array& a, const Array& b) {
+  return Access::view(a).node == Access::view(b).node && a.offset() == b.offset();
+}
+
 /// Writes the results in one statement: each inout's to that array, and the others to new ones.
 std::vector<Array> update(const Declaration& declaration, const std::vector<Array>& arrays,
                           std::vector<Array> results) {
   std::vector<Array> targets;
   auto array = arrays.begin();
   for (const DeclaredArgument& argument : declaration.arguments) {
-    if (argument.kind == DeclaredArgument::inout) targets.push_back(*array);
+    if (argument.kind == DeclaredArgument::inout) {
+      if (std::ranges::any_of(targets,
+                              [&](const Array& each) { return start_alike(each, *array); })) {
+        throw ValueError(fmt::format("{}: {} shares elements with another inout", declaration.name,
+                                     argument.name));
+      }
+      targets.push_back(*array);
+    }
     if (argument.kind == DeclaredArgument::output) {
       const Array& result = results[targets.size()];
       targets.push_back(empty(result.shape(), result.dtype(), result.context()));

@@ -101,7 +101,9 @@ void CommandList::compile(Site site, Command& command, size_t first_attempt) {
     } catch (const DeviceError& error) {
       check_functors(site, program.functors);
       // A mistake in a user's kernel must not hide behind another variant.
-      if (is_last || (tmpl.declaration && choice.origin == "untuned")) throw;
+      if (tmpl.declaration && (is_last || choice.origin == "untuned"))
+        throw DeviceError(codegen::in_users_lines(error.what(), program.source));
+      if (is_last) throw;
       note_failed_build(site, program);
       if (support::logging()) support::log(fmt::format("passing over {}", error.what()));
     }

@@ -7,7 +7,7 @@ namespace tilewright::test {
 namespace {
 
 const Context& own_context() {
-  static const Context context = new_context();
+  static const auto& context = *new Context(new_context());
   return context;
 }
 
@@ -129,6 +129,30 @@ TEST(PlainTemplate, RunsSeveralLaunchesWithWorkspacesAndInouts) {
   tally({pairs, totals[1]});
   EXPECT_EQ(download(totals), (Values{0, 41, 2}));
   EXPECT_ERROR(ValueError, tally({grid({5}), total}), "pairs has the shape", "[2 * N]");
+}
+
+TEST(PlainTemplate, ReadsEveryArrayBeforeItUpdatesAny) {
+  const UserTemplate rotate = make_template(R"({
+    "format": 1, "name": "rotate", "sizes": ["N"],
+    "arguments": [{"name": "a", "inout": ["N"]}, {"name": "b", "inout": ["N"]},
+                  {"name": "c", "input": ["N"]}],
+    "variants": [{"name": "only", "source": "k.cl",
+                  "launches": [{"kernel": "turn", "items": ["N"], "group": [1]}]}]})",
+                                            {{"k.cl", R"(
+    kernel void turn(global T* a, global T* b, global const T* c) {
+      const int i = get_global_id(0);
+      const T old = a[i];
+      a[i] = b[i] + c[2 - i];
+      b[i] = old;
+    })"}});
+  const Array a = grid({3});
+  const Array b = upload({10, 20, 30}, {}, float32, own_context());
+  const Array held = a * 2;
+  rotate({a, b, a});
+  EXPECT_EQ(download(a), (Values{12, 21, 30}));
+  EXPECT_EQ(download(b), (Values{0, 1, 2}));
+  EXPECT_EQ(download(held), (Values{0, 2, 4}));
+  EXPECT_ERROR(ValueError, rotate({a, a, b}), "b shares elements with another inout");
 }
 
 TEST(PlainTemplate, NeedsNoInputAndNoReaderForEachOutput) {
