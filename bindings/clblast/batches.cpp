@@ -11,34 +11,34 @@ namespace {
 
 using std::int64_t;
 
-Argument first_of(const Listed& operand) {
+BufferArgument first_of(const Listed& operand) {
   require(operand.offsets != nullptr, StatusCode::kInvalidValue);
   return {operand.buffer, operand.offsets[0], operand.step};
 }
 
 /// The member that reaches furthest, by which the operands of products are checked.
-Argument furthest(const Listed& operand, size_t count) {
-  Argument argument = first_of(operand);
+BufferArgument furthest(const Listed& operand, size_t count) {
+  BufferArgument argument = first_of(operand);
   argument.offset = *std::max_element(operand.offsets, operand.offsets + count);
   return argument;
 }
 
-Argument furthest(const Strided& operand, size_t count) {
-  Argument argument = operand.first;
+BufferArgument furthest(const Strided& operand, size_t count) {
+  BufferArgument argument = operand.first;
   argument.offset = advanced(argument.offset, count - 1, operand.stride);
   return argument;
 }
 
-void require_fit(const Region& region, size_t offset) {
-  require(offset <= static_cast<size_t>(region.capacity - region.span()), region.role.small_buffer);
+void require_fit(const Block& block, size_t offset) {
+  require(offset <= static_cast<size_t>(block.capacity - block.span()), block.role.small_buffer);
 }
 
-std::vector<Member> members_of(const PerSlot<const size_t*>& offsets, const Numbers& alphas,
-                               const Numbers& betas, size_t count) {
+std::vector<BatchMember> members_of(const PerSlot<const size_t*>& offsets, const Numbers& alphas,
+                                    const Numbers& betas, size_t count) {
   require(alphas && betas, StatusCode::kInvalidValue);
-  std::vector<Member> members(count);
+  std::vector<BatchMember> members(count);
   for (size_t at = 0; at < count; ++at) {
-    for (const Slot slot : {output, left, right})
+    for (const BatchSlot slot : {output, left, right})
       members[at].offsets[slot] = static_cast<int64_t>(offsets[slot][at]);
     members[at].alpha = alphas(at);
     members[at].beta = betas(at);
@@ -46,36 +46,36 @@ std::vector<Member> members_of(const PerSlot<const size_t*>& offsets, const Numb
   return members;
 }
 
-Region stacked(Region region, int64_t offset, const Stack& stack) {
-  region.offset = offset;
-  region.stack = stack;
-  return region;
+Block stacked(Block block, int64_t offset, const Stack& stack) {
+  block.offset = offset;
+  block.stack = stack;
+  return block;
 }
 
-Scattered scattered(const Call& call, const Region& region, Run run, Slot slot) {
+Scattered scattered(const BlasCall& call, const Block& block, BatchRun run, BatchSlot slot) {
   std::vector<int64_t> offsets;
   offsets.reserve(run.size());
-  for (const Member& member : run) offsets.push_back(member.offsets[slot]);
-  return {call, region, offsets};
+  for (const BatchMember& member : run) offsets.push_back(member.offsets[slot]);
+  return {call, block, offsets};
 }
 
 /// The run's operands in one slot: in place if they are evenly spaced, else a copy.
-Array open_run(const Call& call, const Region& region, Run run, Slot slot) {
-  if (!is_evenly_spaced(run, slot)) return scattered(call, region, run, slot).gather();
+Array open_run(const BlasCall& call, const Block& block, BatchRun run, BatchSlot slot) {
+  if (!is_evenly_spaced(run, slot)) return scattered(call, block, run, slot).gather();
   return call.open(
-      stacked(region, run.front().offsets[slot], {std::ssize(run), first_gap(run, slot)}));
+      stacked(block, run.front().offsets[slot], {std::ssize(run), first_gap(run, slot)}));
 }
 
 /// Calls `compute(run, target)`, which must write the target, for each run.
 template <class Compute>
-void compute_runs(Call& call, std::vector<Member> members, const PerSlot<Region>& regions,
+void compute_runs(BlasCall& call, std::vector<BatchMember> members, const PerSlot<Block>& blocks,
                   const Compute& compute) {
-  for (const Run run : divide_into_runs(members, regions)) {
+  for (const BatchRun run : divide_into_runs(members, blocks)) {
     if (is_evenly_spaced(run, output)) {
-      compute(run, open_run(call, regions[output], run, output));
+      compute(run, open_run(call, blocks[output], run, output));
       continue;
     }
-    const Scattered outputs = scattered(call, regions[output], run, output);
+    const Scattered outputs = scattered(call, blocks[output], run, output);
     const Array target = outputs.gather();
     compute(run, target);
     outputs.scatter(target);
@@ -84,15 +84,16 @@ void compute_runs(Call& call, std::vector<Member> members, const PerSlot<Region>
 }
 
 template <class Value>
-Array upload_scalars(const Call& call, Run run, double Member::*scalar) {
+Array upload_scalars(const BlasCall& call, BatchRun run, double BatchMember::*scalar) {
   std::vector<Value> values;
   values.reserve(run.size());
-  for (const Member& member : run) values.push_back(static_cast<Value>(member.*scalar));
+  for (const BatchMember& member : run) values.push_back(static_cast<Value>(member.*scalar));
   return call.upload(values);
 }
 
 /// The run's `scalar`, in a shape that broadcasts over its `target`.
-Coefficient coefficient(const Call& call, Run run, double Member::*scalar, const Array& target) {
+Coefficient coefficient(const BlasCall& call, BatchRun run, double BatchMember::*scalar,
+                        const Array& target) {
   if (count_alike(run, scalar) == run.size()) return run.front().*scalar;
   const Array each = call.dtype() == float64 ? upload_scalars<double>(call, run, scalar)
                                              : upload_scalars<float>(call, run, scalar);
@@ -103,19 +104,19 @@ Coefficient coefficient(const Call& call, Run run, double Member::*scalar, const
 
 }  // namespace
 
-void axpy_batched(Call& call, size_t n, const Numbers& alphas, const Listed& x, const Listed& y,
+void axpy_batched(BlasCall& call, size_t n, const Numbers& alphas, const Listed& x, const Listed& y,
                   size_t count) {
   require(count > 0, StatusCode::kInvalidBatchCount);
-  const Region read = vector_region(role::x, call.dtype(), first_of(x), n);
-  const Region written = vector_region(role::y, call.dtype(), first_of(y), n);
+  const Block read = vector_block(role::x, call.dtype(), first_of(x), n);
+  const Block written = vector_block(role::y, call.dtype(), first_of(y), n);
   for (size_t member = 1; member < count; ++member) {
     require_fit(read, x.offsets[member]);
     require_fit(written, y.offsets[member]);
   }
-  const auto compute = [&](Run run, const Array& target) {
+  const auto compute = [&](BatchRun run, const Array& target) {
     call.store(target, formula::axpby({.old = target,
                                        .a = open_run(call, read, run, left),
-                                       .alpha = coefficient(call, run, &Member::alpha, target),
+                                       .alpha = coefficient(call, run, &BatchMember::alpha, target),
                                        .beta = 1.0}));
   };
   const Numbers ones = [](size_t) { return 1.0; };
@@ -124,38 +125,37 @@ void axpy_batched(Call& call, size_t n, const Numbers& alphas, const Listed& x, 
                {written, read, read}, compute);
 }
 
-void gemm_batched(Call& call, const GemmShape& shape, const Numbers& alphas, const Listed& a,
+void gemm_batched(BlasCall& call, const GemmShape& shape, const Numbers& alphas, const Listed& a,
                   const Listed& b, const Numbers& betas, const Listed& c, size_t count) {
   require(count > 0, StatusCode::kInvalidBatchCount);
-  const GemmRegions regions =
-      gemm_regions(call.dtype(), shape, furthest(a, count), furthest(b, count), furthest(c, count),
-                   role::batched_a, role::batched_b);
-  const auto compute = [&](Run run, const Array& target) {
-    call.store(target, formula::product({target, open_run(call, regions.a, run, left),
-                                         open_run(call, regions.b, run, right),
-                                         coefficient(call, run, &Member::alpha, target),
-                                         coefficient(call, run, &Member::beta, target)}));
+  const GemmBlocks blocks = gemm_blocks(call.dtype(), shape, furthest(a, count), furthest(b, count),
+                                        furthest(c, count), role::batched_a, role::batched_b);
+  const auto compute = [&](BatchRun run, const Array& target) {
+    call.store(target, formula::product({target, open_run(call, blocks.a, run, left),
+                                         open_run(call, blocks.b, run, right),
+                                         coefficient(call, run, &BatchMember::alpha, target),
+                                         coefficient(call, run, &BatchMember::beta, target)}));
   };
   compute_runs(call, members_of({c.offsets, a.offsets, b.offsets}, alphas, betas, count),
-               {regions.c, regions.a, regions.b}, compute);
+               {blocks.c, blocks.a, blocks.b}, compute);
 }
 
-void gemm_strided_batched(Call& call, const GemmShape& shape, double alpha, const Strided& a,
+void gemm_strided_batched(BlasCall& call, const GemmShape& shape, double alpha, const Strided& a,
                           const Strided& b, double beta, const Strided& c, size_t count) {
   require(count > 0, StatusCode::kInvalidBatchCount);
   require(c.stride > 0, StatusCode::kInvalidDimension);
-  const GemmRegions regions =
-      gemm_regions(call.dtype(), shape, furthest(a, count), furthest(b, count), furthest(c, count));
-  const size_t most = disjoint_copies(regions.c, static_cast<int64_t>(c.stride));
+  const GemmBlocks blocks =
+      gemm_blocks(call.dtype(), shape, furthest(a, count), furthest(b, count), furthest(c, count));
+  const size_t most = disjoint_copies(blocks.c, static_cast<int64_t>(c.stride));
   for (size_t done = 0; done < count; done += most) {
-    const auto part = [&](const Region& region, const Strided& operand) {
-      return stacked(region, operand.first.offset + done * operand.stride,
+    const auto part = [&](const Block& block, const Strided& operand) {
+      return stacked(block, operand.first.offset + done * operand.stride,
                      {static_cast<int64_t>(std::min(most, count - done)),
                       static_cast<int64_t>(operand.stride)});
     };
-    const Region lefts = part(regions.a, a);
-    const Region rights = part(regions.b, b);
-    call.store({formula::product, part(regions.c, c), &lefts, &rights, alpha, beta});
+    const Block lefts = part(blocks.a, a);
+    const Block rights = part(blocks.b, b);
+    call.store({formula::product, part(blocks.c, c), &lefts, &rights, alpha, beta});
   }
 }
 

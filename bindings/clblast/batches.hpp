@@ -16,18 +16,18 @@ struct Listed {
 
 /// An operand whose members stand `stride` apart.
 struct Strided {
-  Argument first;
+  BufferArgument first;
   size_t stride;
 };
 
 /// Gives each member's alpha or beta. Empty if the caller passed none.
 using Numbers = std::function<double(size_t member)>;
 
-void axpy_batched(Call& call, size_t n, const Numbers& alphas, const Listed& x, const Listed& y,
+void axpy_batched(BlasCall& call, size_t n, const Numbers& alphas, const Listed& x, const Listed& y,
                   size_t count);
-void gemm_batched(Call& call, const GemmShape& shape, const Numbers& alphas, const Listed& a,
+void gemm_batched(BlasCall& call, const GemmShape& shape, const Numbers& alphas, const Listed& a,
                   const Listed& b, const Numbers& betas, const Listed& c, size_t count);
-void gemm_strided_batched(Call& call, const GemmShape& shape, double alpha, const Strided& a,
+void gemm_strided_batched(BlasCall& call, const GemmShape& shape, double alpha, const Strided& a,
                           const Strided& b, double beta, const Strided& c, size_t count);
 
 }  // namespace tilewright::blas

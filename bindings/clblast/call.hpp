@@ -11,14 +11,14 @@
 namespace tilewright::blas {
 
 /// Its arrays hold the caller's buffers no longer than the call lasts.
-class Call {
+class BlasCall {
  public:
-  Call(DType dtype, const cl_command_queue* queue, cl_event* event);
+  BlasCall(DType dtype, const cl_command_queue* queue, cl_event* event);
 
   DType dtype() const { return dtype_; }
   const Context& context() const { return queue_->context; }
 
-  Array open(const Region& region) const;
+  Array open(const Block& block) const;
   /// Unlike `array`, does not wait for the queue, which the caller may be holding back.
   template <Element Value>
   Array upload(const std::vector<Value>& values) const {

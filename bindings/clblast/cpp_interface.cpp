@@ -12,7 +12,7 @@ namespace clblast {
 namespace {
 
 namespace blas = tilewright::blas;
-using blas::Call;
+using blas::BlasCall;
 
 template <class T>
 constexpr tilewright::DType dtype = std::is_same_v<T, half> ? tilewright::float16
@@ -30,7 +30,7 @@ blas::Numbers numbers(const T* values) {
 template <class T, class Routine>
 StatusCode run(cl_command_queue* queue, cl_event* event, const Routine& routine) {
   return blas::guarded([&] {
-    Call call(dtype<T>, queue, event);
+    BlasCall call(dtype<T>, queue, event);
     routine(call);
     call.hand_over_event();
   });
@@ -43,7 +43,7 @@ StatusCode run(cl_command_queue* queue, cl_event* event, const Routine& routine)
 template <class T>
 StatusCode Swap(size_t n, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                 size_t y_offset, size_t y_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::swap(call, n, {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc});
   });
 }
@@ -51,7 +51,7 @@ StatusCode Swap(size_t n, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem
 template <class T>
 StatusCode Scal(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::scal(call, n, number(alpha), {x_buffer, x_offset, x_inc});
   });
 }
@@ -59,7 +59,7 @@ StatusCode Scal(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_in
 template <class T>
 StatusCode Copy(size_t n, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                 size_t y_offset, size_t y_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::copy(call, n, {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc});
   });
 }
@@ -67,7 +67,7 @@ StatusCode Copy(size_t n, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem
 template <class T>
 StatusCode Axpy(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                 size_t y_offset, size_t y_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::axpy(call, n, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc});
   });
 }
@@ -76,7 +76,7 @@ template <class T>
 StatusCode Dot(size_t n, cl_mem dot_buffer, size_t dot_offset, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc,
                cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::dot(call, n, {dot_buffer, dot_offset}, {x_buffer, x_offset, x_inc},
               {y_buffer, y_offset, y_inc});
   });
@@ -85,7 +85,7 @@ StatusCode Dot(size_t n, cl_mem dot_buffer, size_t dot_offset, cl_mem x_buffer, 
 template <class T>
 StatusCode Nrm2(size_t n, cl_mem nrm2_buffer, size_t nrm2_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::reduce(call, blas::formula::nrm2, n, {nrm2_buffer, nrm2_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -94,7 +94,7 @@ StatusCode Nrm2(size_t n, cl_mem nrm2_buffer, size_t nrm2_offset, cl_mem x_buffe
 template <class T>
 StatusCode Asum(size_t n, cl_mem asum_buffer, size_t asum_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::reduce(call, blas::formula::asum, n, {asum_buffer, asum_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -103,7 +103,7 @@ StatusCode Asum(size_t n, cl_mem asum_buffer, size_t asum_offset, cl_mem x_buffe
 template <class T>
 StatusCode Sum(size_t n, cl_mem sum_buffer, size_t sum_offset, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::reduce(call, blas::formula::sum, n, {sum_buffer, sum_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -112,7 +112,7 @@ StatusCode Sum(size_t n, cl_mem sum_buffer, size_t sum_offset, cl_mem x_buffer, 
 template <class T>
 StatusCode Amax(size_t n, cl_mem imax_buffer, size_t imax_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::locate(call, blas::formula::amax, n, {imax_buffer, imax_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -121,7 +121,7 @@ StatusCode Amax(size_t n, cl_mem imax_buffer, size_t imax_offset, cl_mem x_buffe
 template <class T>
 StatusCode Amin(size_t n, cl_mem imin_buffer, size_t imin_offset, cl_mem x_buffer, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::locate(call, blas::formula::amin, n, {imin_buffer, imin_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -130,7 +130,7 @@ StatusCode Amin(size_t n, cl_mem imin_buffer, size_t imin_offset, cl_mem x_buffe
 template <class T>
 StatusCode Max(size_t n, cl_mem imax_buffer, size_t imax_offset, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::locate(call, blas::formula::max, n, {imax_buffer, imax_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -139,7 +139,7 @@ StatusCode Max(size_t n, cl_mem imax_buffer, size_t imax_offset, cl_mem x_buffer
 template <class T>
 StatusCode Min(size_t n, cl_mem imin_buffer, size_t imin_offset, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::locate(call, blas::formula::min, n, {imin_buffer, imin_offset},
                  {x_buffer, x_offset, x_inc});
   });
@@ -149,7 +149,7 @@ template <class T>
 StatusCode Had(size_t n, T alpha, cl_mem x_buffer, size_t x_offset, size_t x_inc, cl_mem y_buffer,
                size_t y_offset, size_t y_inc, T beta, cl_mem z_buffer, size_t z_offset,
                size_t z_inc, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::had(call, n, number(alpha), {x_buffer, x_offset, x_inc}, {y_buffer, y_offset, y_inc},
               number(beta), {z_buffer, z_offset, z_inc});
   });
@@ -159,7 +159,7 @@ template <class T>
 StatusCode Omatcopy(Layout layout, Transpose a_transpose, size_t m, size_t n, T alpha,
                     cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer, size_t b_offset,
                     size_t b_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::omatcopy(call, layout, a_transpose, m, n, number(alpha), {a_buffer, a_offset, a_ld},
                    {b_buffer, b_offset, b_ld});
   });
@@ -170,7 +170,7 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
                 size_t a_offset, size_t a_ld, cl_mem x_buffer, size_t x_offset, size_t x_inc,
                 T beta, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::gemv(call, layout, a_transpose, m, n, number(alpha), {a_buffer, a_offset, a_ld},
                {x_buffer, x_offset, x_inc}, number(beta), {y_buffer, y_offset, y_inc});
   });
@@ -180,7 +180,7 @@ template <class T>
 StatusCode Ger(Layout layout, size_t m, size_t n, T alpha, cl_mem x_buffer, size_t x_offset,
                size_t x_inc, cl_mem y_buffer, size_t y_offset, size_t y_inc, cl_mem a_buffer,
                size_t a_offset, size_t a_ld, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::ger(call, layout, m, n, number(alpha), {x_buffer, x_offset, x_inc},
               {y_buffer, y_offset, y_inc}, {a_buffer, a_offset, a_ld});
   });
@@ -191,7 +191,7 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
                 size_t k, T alpha, cl_mem a_buffer, size_t a_offset, size_t a_ld, cl_mem b_buffer,
                 size_t b_offset, size_t b_ld, T beta, cl_mem c_buffer, size_t c_offset, size_t c_ld,
                 cl_command_queue* queue, cl_event* event, cl_mem /*temp_buffer*/) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::gemm(call, {layout, a_transpose, b_transpose, m, n, k}, number(alpha),
                {a_buffer, a_offset, a_ld}, {b_buffer, b_offset, b_ld}, number(beta),
                {c_buffer, c_offset, c_ld});
@@ -202,7 +202,7 @@ template <class T>
 StatusCode AxpyBatched(size_t n, const T* alphas, cl_mem x_buffer, const size_t* x_offsets,
                        size_t x_inc, cl_mem y_buffer, const size_t* y_offsets, size_t y_inc,
                        size_t batch_count, cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::axpy_batched(call, n, numbers(alphas), {x_buffer, x_offsets, x_inc},
                        {y_buffer, y_offsets, y_inc}, batch_count);
   });
@@ -215,7 +215,7 @@ StatusCode GemmBatched(Layout layout, Transpose a_transpose, Transpose b_transpo
                        const size_t* b_offsets, size_t b_ld, const T* betas, cl_mem c_buffer,
                        const size_t* c_offsets, size_t c_ld, size_t batch_count,
                        cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::gemm_batched(call, {layout, a_transpose, b_transpose, m, n, k}, numbers(alphas),
                        {a_buffer, a_offsets, a_ld}, {b_buffer, b_offsets, b_ld}, numbers(betas),
                        {c_buffer, c_offsets, c_ld}, batch_count);
@@ -229,7 +229,7 @@ StatusCode GemmStridedBatched(Layout layout, Transpose a_transpose, Transpose b_
                               size_t b_ld, size_t b_stride, T beta, cl_mem c_buffer,
                               size_t c_offset, size_t c_ld, size_t c_stride, size_t batch_count,
                               cl_command_queue* queue, cl_event* event) {
-  return run<T>(queue, event, [&](Call& call) {
+  return run<T>(queue, event, [&](BlasCall& call) {
     blas::gemm_strided_batched(call, {layout, a_transpose, b_transpose, m, n, k}, number(alpha),
                                {{a_buffer, a_offset, a_ld}, a_stride},
                                {{b_buffer, b_offset, b_ld}, b_stride}, number(beta),

@@ -20,7 +20,7 @@ struct Terms {
 };
 
 /// Gives what the output gets. It must evaluate nothing.
-using Formula = Array (*)(const Terms&);
+using BlasFormula = Array (*)(const Terms&);
 
 namespace formula {
 

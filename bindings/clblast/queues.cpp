@@ -11,16 +11,17 @@ namespace {
 
 constexpr size_t max_queues = 64;
 
-using Entry = std::shared_ptr<KnownQueue>;
-using Entries = std::list<Entry>;
+using QueueEntry = std::shared_ptr<KnownQueue>;
+using Entries = std::list<QueueEntry>;
 
-struct Known {
+struct KnownQueues {
   std::mutex mutex;
   Entries entries;  // The latest to be used first.
 };
 
-Known& known() {
-  static auto& instance = *new Known;  // Never destroyed: a static destructor may call a routine.
+KnownQueues& known() {
+  static auto& instance =
+      *new KnownQueues;  // Never destroyed: a static destructor may call a routine.
   return instance;
 }
 
@@ -60,7 +61,7 @@ std::shared_ptr<KnownQueue> find_queue(const cl_command_queue* queue, DType dtyp
   const std::lock_guard lock(known().mutex);
   Entries& entries = known().entries;
   const auto found = std::find_if(entries.begin(), entries.end(),
-                                  [&](const Entry& entry) { return entry->native == *queue; });
+                                  [&](const QueueEntry& entry) { return entry->native == *queue; });
   if (found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
   } else {

@@ -21,36 +21,39 @@ struct GemmShape {
   size_t k;
 };
 
-struct GemmRegions {
-  Region a;
-  Region b;
-  Region c;
+struct GemmBlocks {
+  Block a;
+  Block b;
+  Block c;
 };
 
-GemmRegions gemm_regions(DType dtype, const GemmShape& shape, const Argument& a, const Argument& b,
-                         const Argument& c, const Role& a_role = role::a,
-                         const Role& b_role = role::b);
+GemmBlocks gemm_blocks(DType dtype, const GemmShape& shape, const BufferArgument& a,
+                       const BufferArgument& b, const BufferArgument& c,
+                       const Role& a_role = role::a, const Role& b_role = role::b);
 
-void swap(Call& call, size_t n, const Argument& x, const Argument& y);
-void scal(Call& call, size_t n, double alpha, const Argument& x);
-void copy(Call& call, size_t n, const Argument& x, const Argument& y);
-void axpy(Call& call, size_t n, double alpha, const Argument& x, const Argument& y);
-void had(Call& call, size_t n, double alpha, const Argument& x, const Argument& y, double beta,
-         const Argument& z);
-void dot(Call& call, size_t n, const Argument& result, const Argument& x, const Argument& y);
+void swap(BlasCall& call, size_t n, const BufferArgument& x, const BufferArgument& y);
+void scal(BlasCall& call, size_t n, double alpha, const BufferArgument& x);
+void copy(BlasCall& call, size_t n, const BufferArgument& x, const BufferArgument& y);
+void axpy(BlasCall& call, size_t n, double alpha, const BufferArgument& x, const BufferArgument& y);
+void had(BlasCall& call, size_t n, double alpha, const BufferArgument& x, const BufferArgument& y,
+         double beta, const BufferArgument& z);
+void dot(BlasCall& call, size_t n, const BufferArgument& result, const BufferArgument& x,
+         const BufferArgument& y);
 
 /// Stores the number that `reduction` gives of x.
-void reduce(Call& call, Formula reduction, size_t n, const Argument& result, const Argument& x);
+void reduce(BlasCall& call, BlasFormula reduction, size_t n, const BufferArgument& result,
+            const BufferArgument& x);
 /// The same for a reduction to a position, which is stored as an `unsigned`.
-void locate(Call& call, Formula reduction, size_t n, const Argument& result, const Argument& x);
+void locate(BlasCall& call, BlasFormula reduction, size_t n, const BufferArgument& result,
+            const BufferArgument& x);
 
-void omatcopy(Call& call, Layout layout, Transpose transpose, size_t m, size_t n, double alpha,
-              const Argument& a, const Argument& b);
-void gemv(Call& call, Layout layout, Transpose transpose, size_t m, size_t n, double alpha,
-          const Argument& a, const Argument& x, double beta, const Argument& y);
-void ger(Call& call, Layout layout, size_t m, size_t n, double alpha, const Argument& x,
-         const Argument& y, const Argument& a);
-void gemm(Call& call, const GemmShape& shape, double alpha, const Argument& a, const Argument& b,
-          double beta, const Argument& c);
+void omatcopy(BlasCall& call, Layout layout, Transpose transpose, size_t m, size_t n, double alpha,
+              const BufferArgument& a, const BufferArgument& b);
+void gemv(BlasCall& call, Layout layout, Transpose transpose, size_t m, size_t n, double alpha,
+          const BufferArgument& a, const BufferArgument& x, double beta, const BufferArgument& y);
+void ger(BlasCall& call, Layout layout, size_t m, size_t n, double alpha, const BufferArgument& x,
+         const BufferArgument& y, const BufferArgument& a);
+void gemm(BlasCall& call, const GemmShape& shape, double alpha, const BufferArgument& a,
+          const BufferArgument& b, double beta, const BufferArgument& c);
 
 }  // namespace tilewright::blas

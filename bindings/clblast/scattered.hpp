@@ -1,4 +1,4 @@
-// Copies of a region at offsets that no stride describes.
+// Copies of a block at offsets that no stride describes.
 #pragma once
 
 #include <vector>
@@ -11,9 +11,9 @@ namespace tilewright::blas {
 
 class Scattered {
  public:
-  Scattered(const Call& call, const Region& region, const std::vector<std::int64_t>& offsets);
+  Scattered(const BlasCall& call, const Block& block, const std::vector<std::int64_t>& offsets);
 
-  /// A new array, with the axes that `Call::open` gives a stack.
+  /// A new array, with the axes that `BlasCall::open` gives a stack.
   Array gather() const;
   /// Writes an array that `gather` gave back to the buffer.
   void scatter(const Array& stack) const;
@@ -22,7 +22,7 @@ class Scattered {
   /// Between the order of the axes in a stack and that in memory, either way.
   Array reordered(const Array& stack) const;
 
-  Region region_;
+  Block block_;
   Vector elements_;
 };
 

@@ -7,38 +7,38 @@ namespace {
 
 using std::int64_t;
 
-std::array<int64_t, 7> words_of(const Region* region) {
-  if (region == nullptr) return {};
-  return {static_cast<int64_t>(region->dtype),
-          static_cast<int64_t>(region->form),
-          region->lines,
-          region->length,
-          region->step,
-          region->stack.count,
-          region->stack.stride};
+std::array<int64_t, 7> words_of(const Block* block) {
+  if (block == nullptr) return {};
+  return {static_cast<int64_t>(block->dtype),
+          static_cast<int64_t>(block->form),
+          block->lines,
+          block->length,
+          block->step,
+          block->stack.count,
+          block->stack.stride};
 }
 
 }  // namespace
 
 Statements::Key::Key(const Assignment& assignment)
     : formula(assignment.formula),
-      regions{words_of(&assignment.output), words_of(assignment.a), words_of(assignment.b)} {
+      blocks{words_of(&assignment.output), words_of(assignment.a), words_of(assignment.b)} {
   if (assignment.alpha == 1) alpha = assignment.alpha;
   if (assignment.beta == 0 || assignment.beta == 1) beta = assignment.beta;
 }
 
 size_t Statements::Key::Hash::operator()(const Key& key) const {
-  size_t hash = std::hash<Formula>()(key.formula);
-  for (const auto& region : key.regions) {
-    for (const int64_t word : region) hash = std::rotl(hash, 7) + word * 0x9e3779b97f4a7c15;
+  size_t hash = std::hash<BlasFormula>()(key.formula);
+  for (const auto& block : key.blocks) {
+    for (const int64_t word : block) hash = std::rotl(hash, 7) + word * 0x9e3779b97f4a7c15;
   }
   return hash;
 }
 
 Routine Statements::build(const Assignment& assignment, const Key& key) const {
   std::vector<ArrayForm> forms;
-  for (const Region* region : {&assignment.output, assignment.a, assignment.b}) {
-    if (region != nullptr) forms.push_back(region->array_form());
+  for (const Block* block : {&assignment.output, assignment.a, assignment.b}) {
+    if (block != nullptr) forms.push_back(block->array_form());
   }
   const DType working = assignment.output.dtype == float64 ? float64 : float32;
   const auto define = [key](std::span<const Array> arrays, std::span<const Array> numbers) {
@@ -62,8 +62,8 @@ Routine Statements::find(const Assignment& assignment) {
 void Statements::run(const Assignment& assignment, std::vector<Event>* events) {
   std::array<ArrayPlace, 3> places;
   size_t count = 0;
-  for (const Region* region : {&assignment.output, assignment.a, assignment.b}) {
-    if (region != nullptr) places[count++] = {region->buffer, region->offset};
+  for (const Block* block : {&assignment.output, assignment.a, assignment.b}) {
+    if (block != nullptr) places[count++] = {block->buffer, block->offset};
   }
   find(assignment)
       .run({places.data(), count}, std::array{assignment.alpha, assignment.beta}, events);

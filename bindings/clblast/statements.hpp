@@ -9,18 +9,18 @@
 
 #include <tilewright/routine.hpp>
 
+#include "block.hpp"
 #include "formulas.hpp"
-#include "region.hpp"
 
 namespace tilewright::blas {
 
 /// `output = formula(...)`.
 struct Assignment {
-  Formula formula;
-  const Region& output;
+  BlasFormula formula;
+  const Block& output;
   /// Null if the formula does not read it. One that reads `b` reads `a` too.
-  const Region* a = nullptr;
-  const Region* b = nullptr;
+  const Block* a = nullptr;
+  const Block* b = nullptr;
   double alpha = 1;
   double beta = 0;
 };
@@ -42,11 +42,11 @@ class Statements {
   struct Key {
     explicit Key(const Assignment& assignment);
 
-    Formula formula;
+    BlasFormula formula;
     /// Only the values that save the formula some work.
     std::optional<double> alpha;
     std::optional<double> beta;
-    std::array<std::array<std::int64_t, 7>, 3> regions;
+    std::array<std::array<std::int64_t, 7>, 3> blocks;
 
     friend bool operator==(const Key&, const Key&) = default;
     struct Hash {

@@ -35,10 +35,10 @@ Layout with_unit_axes(const Layout& layout, const Shape& shape) {
 
 class Drafter {
  public:
-  Drafter(const Graph& graph, const Cluster& cluster)
-      : graph_(graph), core_(find_core(graph, cluster)) {
-    add_ports(cluster.back());
-    for (const Region& region : cluster) add_region(region);
+  Drafter(const Graph& graph, const FusedKernel& kernel)
+      : graph_(graph), core_(find_core(graph, kernel)) {
+    add_ports(kernel.back());
+    for (const Region& region : kernel) add_region(region);
   }
 
   Draft take() && { return std::move(draft_); }
@@ -247,8 +247,8 @@ class Drafter {
 
 }  // namespace
 
-const Vertex* find_core(const Graph& graph, const Cluster& cluster) {
-  return core_in(graph, cluster.back());
+const Vertex* find_core(const Graph& graph, const FusedKernel& kernel) {
+  return core_in(graph, kernel.back());
 }
 
 size_t output_of(const Graph& graph, const Region& region) {
@@ -256,8 +256,8 @@ size_t output_of(const Graph& graph, const Region& region) {
   return core == nullptr ? 0 : core->result;
 }
 
-Draft make_draft(const Graph& graph, const Cluster& cluster) {
-  return Drafter(graph, cluster).take();
+Draft make_draft(const Graph& graph, const FusedKernel& kernel) {
+  return Drafter(graph, kernel).take();
 }
 
 Draft make_copy(const Graph& graph, const Region& region, const Edge& target) {

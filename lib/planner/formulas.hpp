@@ -6,12 +6,12 @@
 
 namespace tilewright::planner {
 
-/// The cluster's core, or null. With several results, any of them.
-const expression::Vertex* find_core(const expression::Graph& graph, const Cluster& cluster);
+/// The kernel's core, or null. With several results, any of them.
+const expression::Vertex* find_core(const expression::Graph& graph, const FusedKernel& kernel);
 
-/// A cluster with no core gets one input, which does all the work, and one output, which stores it.
+/// A kernel with no core gets one input, which does all the work, and one output, which stores it.
 /// But a scatter's work decides where to store, and so is all in the output.
-Draft make_draft(const expression::Graph& graph, const Cluster& cluster);
+Draft make_draft(const expression::Graph& graph, const FusedKernel& kernel);
 
 /// The same for a copy of a region's result, from its own buffer to `target`.
 Draft make_copy(const expression::Graph& graph, const Region& region,

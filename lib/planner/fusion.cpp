@@ -102,7 +102,7 @@ class Fuser {
     for (const expression::Store& store : graph.stores) destinations_[store.vertex] = store.target;
   }
 
-  std::vector<Cluster> run() && {
+  std::vector<FusedKernel> run() && {
     for (int index = static_cast<int>(graph_.vertices.size()) - 1; index >= 0; --index) {
       const Vertex& vertex = graph_.vertices[index];
       if (vertex.siblings) {
@@ -115,14 +115,14 @@ class Fuser {
         start_region(index);
       }
     }
-    std::map<int, Cluster> by_turn;
+    std::map<int, FusedKernel> by_turn;
     for (const size_t region : order_of_regions()) {
       by_turn[states_[region].turn].push_back(std::move(regions_[region]));
     }
-    std::vector<Cluster> clusters;
-    clusters.reserve(by_turn.size());
-    for (auto& [turn, cluster] : by_turn) clusters.push_back(std::move(cluster));
-    return clusters;
+    std::vector<FusedKernel> kernels;
+    kernels.reserve(by_turn.size());
+    for (auto& [turn, kernel] : by_turn) kernels.push_back(std::move(kernel));
+    return kernels;
   }
 
  private:
@@ -323,7 +323,7 @@ class Fuser {
 
 }  // namespace
 
-std::vector<Cluster> fuse(const Graph& graph, int64_t max_argument_bytes) {
+std::vector<FusedKernel> fuse(const Graph& graph, int64_t max_argument_bytes) {
   return Fuser(graph, max_argument_bytes).run();
 }
 

@@ -36,10 +36,10 @@ struct Region {
 
 /// The regions of one kernel. There are several only if its core has several results that are
 /// wanted, and the work before the core is then in the last.
-using Cluster = std::vector<Region>;
+using FusedKernel = std::vector<Region>;
 
-/// Clusters in the order in which they can run. A vertex is in at most one: whatever is needed in
+/// Kernels in the order in which they can run. A vertex is in at most one: whatever is needed in
 /// two ports, or in two arrangements, is stored.
-std::vector<Cluster> fuse(const expression::Graph& graph, int64_t max_argument_bytes);
+std::vector<FusedKernel> fuse(const expression::Graph& graph, int64_t max_argument_bytes);
 
 }  // namespace tilewright::planner

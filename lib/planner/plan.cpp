@@ -65,16 +65,16 @@ void note_lifetimes(Plan& plan, const Graph& graph) {
 // From the last kernel back to the first, so that each knows what is read after it. A result that
 // would overwrite any of that goes to a buffer of its own, and is copied at the very end.
 Plan make_plan(const Graph& graph, const PlanOptions& options) {
-  std::vector<Cluster> clusters = fuse(graph, options.max_argument_bytes);
+  std::vector<FusedKernel> kernels = fuse(graph, options.max_argument_bytes);
   Plan plan;
   Plan copies;
   Reads later;
-  for (auto cluster = clusters.rbegin(); cluster != clusters.rend(); ++cluster) {
-    const expression::Vertex* const core = find_core(graph, *cluster);
+  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
+    const expression::Vertex* const core = find_core(graph, *kernel);
     const Matcher& matcher = core != nullptr ? matcher_of(*core) : options.elementwise;
-    Draft draft = make_draft(graph, *cluster);
+    Draft draft = make_draft(graph, *kernel);
     const size_t copies_before = copies.size();
-    for (Region& region : *cluster) {
+    for (Region& region : *kernel) {
       if (!region.destination || graph.vertices[region.destination->vertex].is_pending()) continue;
       const DraftPort& output = draft.outputs[output_of(graph, region)];
       if (!later.are_spoiled_by(draft, output, matcher.works_in_place())) continue;
@@ -84,7 +84,7 @@ Plan make_plan(const Graph& graph, const PlanOptions& options) {
                                  options.precision));
       region.destination.reset();
     }
-    if (copies.size() > copies_before) draft = make_draft(graph, *cluster);
+    if (copies.size() > copies_before) draft = make_draft(graph, *kernel);
     if (!graph.stores.empty()) later.add(draft);
     plan.push_back(make_step(std::move(draft), matcher, options.precision));
   }

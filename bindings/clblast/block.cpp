@@ -1,4 +1,4 @@
-#include "region.hpp"
+#include "block.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -10,8 +10,8 @@ using std::int64_t;
 
 constexpr size_t max_elements = size_t{1} << 56;
 
-Region checked(const Role& role, DType dtype, const Argument& argument, Form form, size_t lines,
-               size_t length) {
+Block checked(const Role& role, DType dtype, const BufferArgument& argument, Form form,
+              size_t lines, size_t length) {
   const auto& [buffer, offset, step] = argument;
   require(lines > 0 && length > 0, StatusCode::kInvalidDimension);
   if (role.invalid_step) require(step >= length, *role.invalid_step);
@@ -37,7 +37,7 @@ Region checked(const Role& role, DType dtype, const Argument& argument, Form for
 
 }  // namespace
 
-ArrayForm Region::array_form() const {
+ArrayForm Block::array_form() const {
   ArrayForm result{dtype, {}, {}};
   const auto add_axis = [&](int64_t extent, int64_t stride) {
     result.shape.push_back(extent);
@@ -50,16 +50,16 @@ ArrayForm Region::array_form() const {
   return result;
 }
 
-Region scalar_region(DType dtype, const Argument& argument) {
+Block scalar_block(DType dtype, const BufferArgument& argument) {
   return checked(role::scalar, dtype, argument, Form::scalar, 1, 1);
 }
 
-Region vector_region(const Role& role, DType dtype, const Argument& argument, size_t n) {
+Block vector_block(const Role& role, DType dtype, const BufferArgument& argument, size_t n) {
   return checked(role, dtype, argument, Form::elements, n, 1);
 }
 
-Region matrix_region(const Role& role, DType dtype, const Argument& argument, size_t m, size_t n,
-                     clblast::Layout layout, clblast::Transpose transpose) {
+Block matrix_block(const Role& role, DType dtype, const BufferArgument& argument, size_t m,
+                   size_t n, clblast::Layout layout, clblast::Transpose transpose) {
   const bool by_rows =
       (layout == clblast::Layout::kRowMajor) == (transpose == clblast::Transpose::kNo);
   return by_rows ? checked(role, dtype, argument, Form::rows, m, n)
@@ -74,10 +74,10 @@ size_t advanced(size_t first, size_t steps, size_t step) {
   return result;
 }
 
-int64_t disjoint_copies(const Region& region, int64_t stride) {
-  if (stride >= region.span()) return std::numeric_limits<int64_t>::max();
+int64_t disjoint_copies(const Block& block, int64_t stride) {
+  if (stride >= block.span()) return std::numeric_limits<int64_t>::max();
   // Copies may also stand side by side, each in the gaps between the others' lines.
-  return stride >= region.length ? (region.step - region.length) / stride + 1 : 1;
+  return stride >= block.length ? (block.step - block.length) / stride + 1 : 1;
 }
 
 }  // namespace tilewright::blas

@@ -11,7 +11,7 @@
 namespace tilewright::blas {
 
 /// An operand as the caller passes it. Positions count elements.
-struct Argument {
+struct BufferArgument {
   cl_mem buffer;
   size_t offset;
   /// A vector's increment, or a matrix's leading dimension.
@@ -44,17 +44,17 @@ inline constexpr Role z = y;
 inline constexpr Role scalar{kInvalidVectorScalar, std::nullopt, kInsufficientMemoryScalar};
 }  // namespace role
 
-/// What a region's lines are.
+/// What a block's lines are.
 enum class Form : std::uint8_t { scalar, elements, rows, columns };
 
-/// A leading axis over copies of a region, if there are several.
+/// A leading axis over copies of a block, if there are several.
 struct Stack {
   std::int64_t count = 1;
   std::int64_t stride = 0;
 };
 
 /// `lines` runs of `length` neighbouring elements, `step` apart, that fit their buffer.
-struct Region {
+struct Block {
   cl_mem buffer;
   /// The elements in the whole buffer.
   std::int64_t capacity;
@@ -74,17 +74,17 @@ struct Region {
 
 // Each of these refuses a zero extent, then a short step, an invalid buffer and a small one.
 
-Region scalar_region(DType dtype, const Argument& argument);
-Region vector_region(const Role& role, DType dtype, const Argument& argument, size_t n);
+Block scalar_block(DType dtype, const BufferArgument& argument);
+Block vector_block(const Role& role, DType dtype, const BufferArgument& argument, size_t n);
 /// A matrix that has `m` rows and `n` columns once it is transposed as asked.
-Region matrix_region(const Role& role, DType dtype, const Argument& argument, size_t m, size_t n,
-                     clblast::Layout layout,
-                     clblast::Transpose transpose = clblast::Transpose::kNo);
+Block matrix_block(const Role& role, DType dtype, const BufferArgument& argument, size_t m,
+                   size_t n, clblast::Layout layout,
+                   clblast::Transpose transpose = clblast::Transpose::kNo);
 
 /// `first + steps * step`, or the largest size if that overflows.
 size_t advanced(size_t first, size_t steps, size_t step);
 
-/// How many copies of the region, `stride` apart, are sure to share no element. At least one.
-std::int64_t disjoint_copies(const Region& region, std::int64_t stride);
+/// How many copies of the block, `stride` apart, are sure to share no element. At least one.
+std::int64_t disjoint_copies(const Block& block, std::int64_t stride);
 
 }  // namespace tilewright::blas
