@@ -86,6 +86,9 @@ struct TemplateChoice {
 /// Every built-in template.
 std::vector<TemplateInfo> templates();
 
+/// The earlier names of some templates and families, each with the present one.
+std::map<std::string, std::string> template_aliases();
+
 /// Fills in the parameters left out, and the template's first variant if none is named.
 /// Throws ValueError that names the broken constraint. A device's limits are checked by
 /// `Queue::set_override`.

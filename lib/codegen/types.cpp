@@ -1,9 +1,8 @@
 #include "codegen/types.hpp"
 
-#include <array>
-
 #include <fmt/core.h>
 
+#include "core/dtypes.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::codegen {
@@ -36,20 +35,11 @@ bool would_round_twice(DType from, DType to) {
 
 }  // namespace
 
-std::string_view stored_type(DType dtype) {
-  constexpr std::array<std::string_view, 13> types{"uchar",  "char",   "short", "int",   "long",
-                                                   "uchar",  "ushort", "uint",  "ulong", "ushort",
-                                                   "ushort", "float",  "double"};
-  return types.at(static_cast<size_t>(dtype));
-}
+std::string_view stored_type(DType dtype) { return core::info_of(dtype).stored_type; }
 
-std::string_view value_type(DType dtype) {
-  return dtype == float16 || dtype == bfloat16 ? "float" : stored_type(dtype);
-}
+std::string_view value_type(DType dtype) { return stored_type(core::info_of(dtype).working); }
 
-std::string_view encoding(DType dtype) {
-  return dtype == float16 ? "FLOAT16" : dtype == bfloat16 ? "BFLOAT16" : "PLAIN";
-}
+std::string_view encoding(DType dtype) { return core::info_of(dtype).encoding; }
 
 std::string conversion(const std::string& value, DType from, DType to) {
   if (to == boolean) return value + " != 0";

@@ -6,13 +6,16 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "core/dtypes.hpp"
+
 namespace tilewright {
 namespace {
 
-constexpr std::array<std::string_view, 13> dtype_names{
-    "bool",   "int8",   "int16",   "int32",    "int64",   "uint8",  "uint16",
-    "uint32", "uint64", "float16", "bfloat16", "float32", "float64"};
-constexpr std::array<std::size_t, 13> dtype_sizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
+constexpr auto dtype_names = [] {
+  std::array<std::string_view, core::dtypes.size()> names;
+  std::ranges::transform(core::dtypes, names.begin(), &core::DTypeInfo::name);
+  return names;
+}();
 constexpr std::array<std::string_view, 3> precision_names{"ieee", "tf32x3", "tf32"};
 
 template <class Enum, class Failure, std::size_t count>
@@ -28,9 +31,9 @@ Enum parse(const std::array<std::string_view, count>& names, std::string_view na
 
 }  // namespace
 
-std::size_t size_of(DType dtype) { return dtype_sizes.at(static_cast<std::size_t>(dtype)); }
+std::size_t size_of(DType dtype) { return core::info_of(dtype).bytes; }
 
-std::string_view name_of(DType dtype) { return dtype_names.at(static_cast<std::size_t>(dtype)); }
+std::string_view name_of(DType dtype) { return core::info_of(dtype).name; }
 
 std::string_view name_of(Precision precision) {
   return precision_names.at(static_cast<std::size_t>(precision));

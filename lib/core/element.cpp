@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/dtypes.hpp"
 #include "support/arithmetic.hpp"
 
 namespace tilewright::core {
@@ -40,7 +41,7 @@ struct ShortFloat {
   }
 };
 
-ShortFloat short_float(DType dtype) { return {dtype == float16 ? 10 : 7}; }
+ShortFloat short_float(DType dtype) { return {info_of(dtype).fraction_bits}; }
 
 template <class T>
 T read(const void* source) {

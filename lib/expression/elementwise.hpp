@@ -6,6 +6,7 @@
 
 #include <tilewright/scalar.hpp>
 
+#include "core/dtypes.hpp"
 #include "expression/node.hpp"
 
 namespace tilewright::expression {
@@ -13,9 +14,7 @@ namespace tilewright::expression {
 using Value = std::variant<View, Scalar>;
 
 /// The dtype in which kernels hold and pass values: float32 for the 16-bit floats.
-constexpr DType working_dtype(DType dtype) {
-  return dtype == float16 || dtype == bfloat16 ? float32 : dtype;
-}
+constexpr DType working_dtype(DType dtype) { return core::info_of(dtype).working; }
 
 /// The value, if it is a weak scalar.
 const Scalar* weak(const Value& value);

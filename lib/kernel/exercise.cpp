@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/dtypes.hpp"
+
 namespace tilewright::kernels {
 
 Shapes with_axes(std::vector<std::vector<std::string>> arrays, std::string batch) {
@@ -17,11 +19,7 @@ Shapes with_axes(std::vector<std::vector<std::string>> arrays, std::string batch
 }
 
 double epsilon_of(DType dtype) {
-  if (!is_floating(dtype)) return 0;
-  return std::ldexp(1, dtype == float64   ? -52
-                       : dtype == float32 ? -23
-                       : dtype == float16 ? -10
-                                          : -7);
+  return is_floating(dtype) ? std::ldexp(1, -core::info_of(dtype).fraction_bits) : 0;
 }
 
 }  // namespace tilewright::kernels

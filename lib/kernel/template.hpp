@@ -47,6 +47,8 @@ struct Template {
   /// Without it, they are the first variant's parameters, in order.
   std::function<Candidate(const std::vector<int64_t>&)> from_positional{};
   ColumnMajorTwin column_major{};
+  /// An earlier name for the family, which then also stands for it at the start of `name`.
+  std::string former_family{};
   /// Which operands it takes transposed, in BLAS's terms, such as "nt"; empty if BLAS has no word.
   std::string transposes{};
   /// For a template that is bound by arithmetic rather than by memory: how much of it a call does.

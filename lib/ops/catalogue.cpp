@@ -21,6 +21,16 @@ std::vector<TemplateInfo> templates() {
   return infos;
 }
 
+std::map<std::string, std::string> template_aliases() {
+  std::map<std::string, std::string> aliases;
+  for (const kernels::Template* each : kernels::builtin_templates().all()) {
+    if (each->former_family.empty()) continue;
+    aliases[each->former_family] = each->family;
+    aliases[each->former_family + each->name.substr(each->family.size())] = each->name;
+  }
+  return aliases;
+}
+
 Candidate make_candidate(std::string_view template_name, Candidate partial) {
   const kernels::Template& tmpl = kernels::builtin_templates().at(template_name);
   Candidate candidate = kernels::complete(tmpl, std::move(partial));

@@ -102,6 +102,7 @@ Template gemm(AlongDepth along_depth) {
       .exercise = exercise(along_depth),
       .from_positional = from_positional,
       .column_major = {gemm_name({!along_depth.b, !along_depth.a}), {"M", "N"}},
+      .former_family = "matrix_product",
       .transposes = transposes(along_depth),
       .multiply_adds = &Sizes::volume,
       .has_precision = true,

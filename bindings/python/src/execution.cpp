@@ -85,6 +85,7 @@ nb::list describe_templates() {
 
 void bind_templates(nb::module_& module) {
   module.def("_templates", describe_templates);
+  module.def("_template_aliases", template_aliases);
   module.def("_named_candidate",
              [](std::string_view name, const std::string& variant, const Parameters& parameters) {
                const Candidate candidate = make_candidate(name, {variant, parameters});

@@ -80,12 +80,7 @@ def _declare_classes() -> dict[str, type[Template]]:
             },
         }
         classes[name] = type(name, (classes.get(family, Template),), members)
-    # ISAAC's earlier name for the family.
-    return classes | {
-        name.replace("gemm", "matrix_product"): each
-        for name, each in classes.items()
-        if name.startswith("gemm")
-    }
+    return classes | {alias: classes[name] for alias, name in _core._template_aliases().items()}
 
 
 _CLASSES = _declare_classes()
