@@ -29,9 +29,9 @@ struct ArrayPlace {
   std::int64_t offset = 0;
 };
 
-/// An assignment whose buffers, offsets and numbers are given at each run. A run builds no
-/// expression, and keeps no buffer: it fills in the arguments of the kernels, and launches them.
-/// Safe from many threads.
+/// An assignment whose buffers, offsets and numbers are given at each run. A run keeps no buffer.
+/// It only fills in the kernels' arguments and launches them, unless its offsets are aligned in a
+/// new way or its target overlaps another array. Safe from many threads.
 class Routine {
  public:
   /// Gives what the first array gets, from all the arrays and from the numbers, which have no axes.

@@ -66,17 +66,19 @@ bool Addressing::moves_pairs(const Access& access) const {
   return style_.is_paired(access.dtype) && style_.width == 8;
 }
 
-std::string Addressing::pointer(int buffer, DType dtype) {
-  // Named by first use, so that the source does not depend on the rest of the graph.
-  size_t number = 0;
-  for (const Access& access : ports_.accesses) {
-    const auto found = std::ranges::find(access.starts, buffer, &Start::buffer);
-    number += found - access.starts.begin();
-    if (found != access.starts.end()) break;
-  }
+std::string Addressing::pointer(int access, size_t start) {
+  const Access& wanted = ports_.accesses[access];
+  const int buffer = wanted.starts[start].buffer;
+  // Named by first use, so that the source does not depend on the rest of the graph. Nor does it
+  // depend on which of a choice's options share a buffer, unless all do.
+  const auto first = std::ranges::find_if(ports_.accesses, [&](const Access& each) {
+    return each.has_one_buffer() && each.buffer() == buffer;
+  });
   return signature_.add(
-      fmt::format("global {}{}*", ports_.writes(buffer) ? "" : "const ", stored_type(dtype)),
-      fmt::format("buffer{}", number), {Argument::buffer, buffer});
+      fmt::format("global {}{}*", ports_.writes(buffer) ? "" : "const ", stored_type(wanted.dtype)),
+      wanted.has_one_buffer() ? fmt::format("buffer{}", first - ports_.accesses.begin())
+                              : fmt::format("buffer{}_{}", access, start),
+      {Argument::buffer, buffer});
 }
 
 std::string Addressing::offset(int access, size_t start) {
@@ -88,14 +90,11 @@ std::string Addressing::offset(int access, size_t start) {
                         {.kind = Argument::offset, .value = offset, .within = buffer});
 }
 
-/// The pointer or the offset of the start that a lane takes.
-std::string Addressing::chosen(int access, const std::string& lane, bool wants_offset) {
+/// `part`, which is `pointer` or `offset`, of the start that a lane takes.
+std::string Addressing::chosen(StartPart part, int access, const std::string& lane) {
   const Access& source = ports_.accesses[access];
   std::vector<std::string> options;
-  for (size_t at = 0; at < source.starts.size(); ++at) {
-    options.push_back(wants_offset ? offset(access, at)
-                                   : pointer(source.starts[at].buffer, source.dtype));
-  }
+  for (size_t at = 0; at < source.starts.size(); ++at) options.push_back((this->*part)(access, at));
   if (source.chosen_by < 0) return options[0];
   return pick(fmt::format("(int){}[{}]", pack_of(source.chosen_by),
                           lane.empty() || is_one_choice(source) ? "0" : lane),
@@ -126,7 +125,7 @@ std::string Addressing::distance(int access, size_t loop, const std::string& var
 
 /// That of a lane, or of the pack if none is named.
 std::string Addressing::position(int access, const std::string& lane) {
-  std::string sum = chosen(access, lane, true);
+  std::string sum = chosen(&Addressing::offset, access, lane);
   for (const size_t loop : port_.loops) {
     const std::string& name = ports_.loops[loop].name;
     const bool moves = !lane.empty() && loop == port_.loops.back();
@@ -145,12 +144,12 @@ std::string Addressing::located_position(int access) {
 }
 
 std::string Addressing::address(int access) {
-  const std::string buffer = chosen(access, "", false);
+  const std::string buffer = pointer(access);
   return fmt::format("{} + {}", buffer, position(access));
 }
 
 std::string Addressing::address_along(int access, size_t loop) {
-  const std::string buffer = chosen(access, "", false);
+  const std::string buffer = pointer(access);
   const std::string start = offset(access, 0);
   return fmt::format("({} + ({}{}))", buffer, start,
                      distance(access, loop, ports_.loops[loop].name));
@@ -169,15 +168,19 @@ std::string Addressing::load(int access, const std::string& pack) {
         "  EACH(lane, WIDTH) {}[lane] = {};\n", pack,
         source.located_by >= 0 ? located_position(access) : position(access, "lane"));
   }
-  const std::string buffer = chosen(access, "lane", false);
+  const std::string buffer = chosen(&Addressing::pointer, access, "lane");
   const Pattern pattern = pattern_of(access);
   if (source.located_by >= 0 || pattern == Pattern::repeated) {
     return fmt::format("  EACH(lane, WIDTH) {}[lane] = {}[{}];\n", pack, buffer,
                        source.located_by >= 0 ? located_position(access) : position(access));
   }
   if (pattern == Pattern::scattered) {
-    return fmt::format("  EACH(lane, WIDTH) {}[lane] = lane < lanes ? {}[{}] : 0;\n", pack, buffer,
-                       position(access, "lane"));
+    // A CPU's compiler would take seconds over a choice for each lane.
+    const bool is_rolled = style_.for_cpu && !is_one_choice(source);
+    return fmt::format(
+        "  {} {}[lane] = lane < lanes ? {}[{}] : 0;\n",
+        is_rolled ? "ROLLED for (int lane = 0; lane < WIDTH; ++lane)" : "EACH(lane, WIDTH)", pack,
+        buffer, position(access, "lane"));
   }
   const std::string_view type = stored_type(source.dtype);
   const std::string at = fmt::format("at{}", access);
@@ -192,7 +195,7 @@ std::string Addressing::load(int access, const std::string& pack) {
 
 std::string Addressing::store(int access, const std::string& pack) {
   const Access& target = ports_.accesses[access];
-  const std::string buffer = pointer(target.buffer(), target.dtype);
+  const std::string buffer = pointer(access);
   if (target.located_by >= 0) {
     return fmt::format("  EACH(lane, WIDTH) if ({}[lane] >= 0) {}[{}] = {}[lane];\n",
                        pack_of(target.located_by), buffer, located_position(access), pack);

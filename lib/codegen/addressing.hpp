@@ -58,14 +58,15 @@ class Addressing {
 
  private:
   enum class Pattern { repeated, contiguous, scattered };
+  using StartPart = std::string (Addressing::*)(int access, size_t start);
 
   Pattern pattern_of(int access) const;
   bool stays_in_line() const;
   bool is_one_choice(const Access& access) const;
   bool moves_pairs(const Access& access) const;
-  std::string pointer(int buffer, DType dtype);
+  std::string pointer(int access, size_t start = 0);
   std::string offset(int access, size_t start);
-  std::string chosen(int access, const std::string& lane, bool wants_offset);
+  std::string chosen(StartPart part, int access, const std::string& lane);
   std::string distance(int access, size_t loop, const std::string& variable);
   std::string position(int access, const std::string& lane = "");
   std::string located_position(int access);

@@ -1,6 +1,7 @@
 // Where a kernel's values come from and go to, as plain data: the input of the code generator.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,9 @@ struct Access {
   int64_t located_stride = 0;
 
   int buffer() const { return starts.front().buffer; }
+  bool has_one_buffer() const {
+    return std::ranges::count(starts, buffer(), &Start::buffer) == std::ssize(starts);
+  }
 };
 
 struct Instruction {

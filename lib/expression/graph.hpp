@@ -12,6 +12,7 @@ namespace tilewright::expression {
 
 using core::Layout;
 
+/// Those from `elementwise` on are pending, and those from `concatenation` on are costly.
 enum class Kind : std::uint8_t {
   /// Elements in a buffer.
   data,

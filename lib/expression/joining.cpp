@@ -7,8 +7,8 @@
 namespace tilewright::expression {
 namespace {
 
-/// A choice has an argument for each part's offset, and one for each buffer. This many fit the
-/// smallest limit that OpenCL allows.
+/// A choice has an argument for each option's offset, and unless they are all in one buffer, for
+/// each option's buffer. This many fit the smallest limit that OpenCL allows.
 constexpr size_t max_choice_arguments = 64;
 /// Fewer parts are copied as quickly one by one, with no choosing.
 constexpr size_t min_choices = 3;
@@ -26,9 +26,11 @@ bool can_follow(const View& a, const View& b) {
 size_t count_alike(std::span<const View> parts) {
   if (parts[0].shape().size() == max_rank) return 1;
   size_t count = 1;
-  for (size_t arguments = 2; count < parts.size(); ++count) {
-    arguments += parts[count].node == parts[count - 1].node ? 1 : 2;
-    if (arguments > max_choice_arguments || !can_follow(parts[count - 1], parts[count])) break;
+  for (bool share_node = true; count < parts.size(); ++count) {
+    share_node = share_node && parts[count].node == parts[0].node;
+    if ((share_node ? 1 : 2) * (count + 1) > max_choice_arguments ||
+        !can_follow(parts[count - 1], parts[count]))
+      break;
   }
   return count < min_choices ? 1 : count;
 }
@@ -52,6 +54,10 @@ View choose(std::span<View> parts, size_t axis) {
   operands[0].layout = with_axis(operands[0].layout, axis, count, 1);
   for (View& part : parts)
     operands.emplace_back(std::move(part.node), with_axis(part.layout, axis, count, 0));
+  // The number of options reaches the source. With few such numbers, a list that grows seldom
+  // compiles anything.
+  const size_t options = count <= 8 ? 8 : count <= 32 ? 32 : 64;
+  operands.resize(1 + options, View(operands.back()));
   return make_node(context, {.kind = Kind::choice, .dtype = dtype, .shape = operands[0].shape()},
                    operands);
 }

@@ -48,7 +48,7 @@ void GraphKey::add(const View& view, const Shape* shape) {
   if (node.kind == Kind::scalar) return;
   if (node.visit.origin < 0) {
     const bool moves = node.kind == Kind::data && node.largest < huge_array;
-    node.visit.origin = moves ? layout.offset / origin_step * origin_step : 0;
+    node.visit.origin = moves ? std::max<int64_t>(layout.offset, 0) / origin_step * origin_step : 0;
   }
   add(layout.offset - node.visit.origin);
   add_dims(*this, layout.strides);

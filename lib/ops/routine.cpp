@@ -30,6 +30,21 @@ struct Blanks {
   std::vector<expression::Slot> slots;
 };
 
+/// Those in the graph under `root` that the user has arrays of.
+std::vector<NodePtr> held_pending_nodes(const NodePtr& root) {
+  std::vector<NodePtr> held;
+  const auto note = [&](const NodePtr& node) {
+    if (node->is_pending() && node->handles > 0) held.push_back(node);
+  };
+  std::vector<expression::Node*> nodes;
+  const expression::Walk walk(*root, nodes);
+  for (const expression::Node* node : nodes) {
+    for (size_t at = 0; at < node->arity; ++at) note(node->operand(at).node);
+  }
+  note(root);
+  return held;
+}
+
 }  // namespace
 
 struct detail::RoutineState {
@@ -71,10 +86,13 @@ Blanks detail::RoutineState::make_blanks(const std::string& alignment) const {
     numbers.push_back(number(numbers.size(), 0));
     blanks.numbers.push_back(Access::view(numbers.back()).node);
   }
-  const Array value = definition(arrays, numbers);
-  const Session session(context, "routine");
+  Array result = definition(arrays, numbers);
+  Session session(context, "routine");
   const View& target = session.look(arrays.front());
-  blanks.snapshot = expression::snapshot_of(target, session.fit_to(target, session.look(value)));
+  const View value = session.fit_to(target, session.take(result));
+  // Else a run would read them afresh or not, by whether it is the first at its alignment.
+  for (const NodePtr& captured : held_pending_nodes(value.node)) session.evaluate(captured);
+  blanks.snapshot = expression::snapshot_of(target, value);
   blanks.slots = blanks.snapshot.slots;
   return blanks;
 }
@@ -152,9 +170,10 @@ void detail::RoutineState::run_on_arrays(std::span<const ArrayPlace> places,
   }
   std::vector<Array> values;
   for (const double value : numbers) values.push_back(number(values.size(), value));
-  const Enqueued enqueued = enqueue(assign(arrays.front(), definition(arrays, values)));
-  if (events != nullptr)
-    events->insert(events->end(), enqueued.events.begin(), enqueued.events.end());
+  Array value = definition(arrays, values);
+  if (events == nullptr) return arrays.front().set(std::move(value));
+  const Enqueued enqueued = enqueue(assign(arrays.front(), std::move(value)));
+  events->insert(events->end(), enqueued.events.begin(), enqueued.events.end());
 }
 
 Routine::Routine(Context context, std::vector<ArrayForm> arrays, std::vector<DType> numbers,

@@ -107,8 +107,10 @@ class Fuser {
       const Vertex& vertex = graph_.vertices[index];
       if (vertex.siblings) {
         index = place_siblings(index);
-      } else if (!is_wanted(index) || passes_destination_on(index)) {
+      } else if (!is_wanted(index)) {
         continue;
+      } else if (only_copies_concatenation(index)) {
+        destinations_[vertex.operands[0].vertex] = destinations_.at(index);
       } else if (vertex.kind == Kind::concatenation) {
         place_pieces(index);
       } else if (!join_reader(index)) {
@@ -152,17 +154,16 @@ class Fuser {
            (vertex.keep || !demands_[index].empty() || destinations_.contains(index));
   }
 
-  /// A vertex that would only copy a concatenation lets the pieces go straight to its destination.
-  bool passes_destination_on(int index) {
+  /// If so, the pieces can go straight to the vertex's destination.
+  bool only_copies_concatenation(int index) const {
     const Vertex& vertex = graph_.vertices[index];
-    if (vertex.kind != Kind::elementwise || !destinations_.contains(index)) return false;
+    if (vertex.kind != Kind::elementwise || vertex.op != expression::Op::cast || vertex.function ||
+        !destinations_.contains(index))
+      return false;
     const auto& [operand, view] = vertex.operands[0];
     const Vertex& source = graph_.vertices[operand];
-    if (source.kind != Kind::concatenation || source.keep || readers_[operand] != 1 ||
-        source.dtype != vertex.dtype || view != core::row_major(source.shape))
-      return false;
-    destinations_[operand] = destinations_.at(index);
-    return true;
+    return source.kind == Kind::concatenation && !source.keep && readers_[operand] == 1 &&
+           source.dtype == vertex.dtype && view == core::row_major(source.shape);
   }
 
   void place_pieces(int index) {
@@ -218,11 +219,12 @@ class Fuser {
     return 8 * (2 + static_cast<int64_t>(view.shape.size()));
   }
 
-  /// The further options of a choice share the first one's strides.
-  int64_t argument_bytes(const Vertex& reader, size_t at, const Layout& view) const {
-    const int operand = reader.operands[at].vertex;
-    if (reader.kind != Kind::choice || at < 2) return argument_bytes(operand, view);
-    return operand == reader.operands[at - 1].vertex ? 8 : 16;
+  /// The same for an operand. The further options of a choice share the first one's strides.
+  int64_t operand_bytes(const Vertex& reader, size_t at, const Layout& view) const {
+    const std::vector<Edge>& operands = reader.operands;
+    if (reader.kind != Kind::choice || at < 2) return argument_bytes(operands[at].vertex, view);
+    const auto sharing = std::ranges::count(operands, operands[1].vertex, &Edge::vertex);
+    return sharing + 1 == std::ssize(operands) ? 8 : 16;
   }
 
   /// Whether the region does nothing but store elements of this dtype in a whole buffer.
@@ -265,7 +267,7 @@ class Fuser {
     const int64_t others = bytes - argument_bytes(index, demand.view);
     int64_t added = 0;
     for (size_t at = 0; at < operands->size(); ++at)
-      added += argument_bytes(vertex, at, (*operands)[at]);
+      added += operand_bytes(vertex, at, (*operands)[at]);
     if (taken + others + added > budget_) return false;
     bytes = others;
     add_member(demand.region, {index, demand.feeds, demand.gathered_by, std::move(*operands)});
@@ -300,7 +302,7 @@ class Fuser {
       std::vector<Demand>& known = demands_[vertex.operands[at].vertex];
       const bool is_known = !known.empty() && known.back() == demand;
       if (is_known && vertex.kind != Kind::choice) continue;
-      states_[states_[region].leader].argument_bytes += argument_bytes(vertex, at, view);
+      states_[states_[region].leader].argument_bytes += operand_bytes(vertex, at, view);
       // Two different demands settle it, so no more are kept.
       if (known.size() == 2) known.pop_back();
       known.push_back(demand);

@@ -37,6 +37,8 @@ class CommandList {
   /// that they store. Appends to `events`, unless that is null.
   void run(Site site, Slots slots, std::vector<Event>* events);
 
+  size_t steps() const { return commands_.size(); }
+
  private:
   struct Command {
     planner::Step step;

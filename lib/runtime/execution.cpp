@@ -50,6 +50,11 @@ Statement make_statement(std::vector<Array> targets, std::span<Operand> operands
     const View& target = session.look(targets[at]);
     View value = session.fit_to(target, session.take(operands[at]));
     if (core::count(target.shape()) == 0) continue;
+    const auto is_same = [&](const View& other) {
+      return other.node == target.node && other.layout == target.layout;
+    };
+    if (std::ranges::any_of(written, is_same))
+      throw ValueError(fmt::format("assign: target {} is the same as an earlier one", at));
     written.push_back(target);
     values.push_back(std::move(value));
   }

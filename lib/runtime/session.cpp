@@ -79,9 +79,15 @@ View Session::allocate(const Shape& shape, DType dtype) {
   return view;
 }
 
+CommandList& Session::plan(const expression::GraphKey& key, const expression::Graph& graph) {
+  CommandList list(site(), graph);
+  const size_t weight = 1 + list.steps() / detail::QueueState::steps_per_plan;
+  return queue_->plans.insert(key, std::move(list), weight);
+}
+
 CommandList& Session::commands(const expression::Snapshot& snapshot) {
   if (CommandList* cached = queue_->plans.find(snapshot.key)) return *cached;
-  return queue_->plans.insert(snapshot.key, CommandList(site(), snapshot.graph));
+  return plan(snapshot.key, snapshot.graph);
 }
 
 void Session::run(const View& value, const View* target) {
@@ -92,9 +98,7 @@ void Session::run(const View& value, const View* target) {
       &trace, [](expression::Trace* done) { done->held.clear(); });
   expression::take_trace(computation, trace);
   CommandList* list = queue_->plans.find(trace.key);
-  if (list == nullptr)
-    list = &queue_->plans.insert(trace.key,
-                                 CommandList(site(), expression::graph_of(computation, trace)));
+  if (list == nullptr) list = &plan(trace.key, expression::graph_of(computation, trace));
   list->run(site(), trace.slots, nullptr);
 }
 

@@ -59,6 +59,7 @@ class Session {
 
  private:
   void check_writable(const View& target) const;
+  CommandList& plan(const expression::GraphKey& key, const expression::Graph& graph);
   void release_dropped_inputs();
   /// With no target, all of the value's node goes into a new buffer.
   void run(const View& value, const View* target);

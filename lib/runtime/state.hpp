@@ -25,6 +25,8 @@ Precision default_precision();
 
 struct QueueState {
   static constexpr size_t max_plans = 1024;
+  /// A plan counts once more for each so many steps.
+  static constexpr size_t steps_per_plan = 8;
 
   template <class... Arguments>
   explicit QueueState(const Arguments&... arguments) : commands(arguments...) {}

@@ -6,7 +6,7 @@
 
 namespace tilewright::support {
 
-/// Past its capacity, forgets the entry that was used longest ago.
+/// Past its capacity, forgets the entries that were used longest ago.
 template <class Key, class Value, class Hash = std::hash<Key>>
 class LruCache {
  public:
@@ -22,14 +22,18 @@ class LruCache {
     return &found->second.value;
   }
 
-  /// The key must be absent.
-  Value& insert(Key key, Value value) {
-    if (slots_.size() >= capacity_) {
-      slots_.erase(slots_.find(*by_age_.front()));
+  /// The key must be absent. The entry counts as `weight` of them.
+  Value& insert(Key key, Value value, size_t weight = 1) {
+    while (!slots_.empty() && weight_ + weight > capacity_) {
+      const auto oldest = slots_.find(*by_age_.front());
+      weight_ -= oldest->second.weight;
+      slots_.erase(oldest);
       by_age_.pop_front();
     }
-    auto& [stored_key, slot] = *slots_.emplace(std::move(key), Slot{std::move(value), {}}).first;
+    auto& [stored_key, slot] =
+        *slots_.emplace(std::move(key), Slot{std::move(value), weight, {}}).first;
     slot.age = by_age_.insert(by_age_.end(), &stored_key);
+    weight_ += weight;
     return slot.value;
   }
 
@@ -39,15 +43,18 @@ class LruCache {
   void clear() {
     slots_.clear();
     by_age_.clear();
+    weight_ = 0;
   }
 
  private:
   struct Slot {
     Value value;
+    size_t weight;
     typename std::list<const Key*>::iterator age;
   };
 
   size_t capacity_;
+  size_t weight_ = 0;
   std::unordered_map<Key, Slot, Hash> slots_;
   std::list<const Key*> by_age_;
 };

@@ -42,9 +42,9 @@ Match Product::match(planner::Draft& draft) const {
     std::swap(rows, columns);
     std::swap(a, b);
   }
-  const auto depth = std::ssize(c.shape);
+  const auto summed = std::ssize(c.shape);
   Dims batches;
-  for (int64_t axis = 0; axis < depth; ++axis) {
+  for (int64_t axis = 0; axis < summed; ++axis) {
     if (axis != rows && axis != columns) batches.push_back(axis);
   }
 
@@ -57,7 +57,7 @@ Match Product::match(planner::Draft& draft) const {
   sizes.batch = draft.add_loop("batch", {{a, batches}, {b, batches}, {c, batches}});
   sizes.m = draft.add_loop("row", {{a, {rows}}, {c, {rows}}});
   sizes.n = draft.add_loop("column", {{b, {columns}}, {c, {columns}}});
-  sizes.k = draft.add_loop("depth", {{a, {depth}}, {b, {depth}}});
+  sizes.k = draft.add_loop("depth", {{a, {summed}}, {b, {summed}}});
 
   const AlongDepth along_depth{is_along_depth(layout_of(a), rows, true),
                                is_along_depth(layout_of(b), columns, false)};

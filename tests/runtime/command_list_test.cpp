@@ -22,6 +22,17 @@ TEST(CommandLists, ASlidingWindowIsPlannedOnceForEachAlignment) {
   for (int64_t at = 0; at < 100; ++at) EXPECT_EQ(found[at], 40 * (50 - at) - 780) << at;
 }
 
+TEST(CommandLists, LongPlansTakeTheRoomOfMany) {
+  support::LruCache<int, int> cache(10);
+  cache.insert(0, 0);
+  cache.insert(1, 0, 6);
+  cache.insert(2, 0, 3);
+  EXPECT_EQ(cache.size(), 3);
+  cache.insert(3, 0, 2);
+  EXPECT_EQ(cache.find(1), nullptr);
+  EXPECT_NE(cache.find(2), nullptr);
+}
+
 TEST(CommandLists, AWindowThatComesToOverlapItsTargetIsPlannedAnew) {
   for (const int64_t start : {64, 16, 0}) {
     const Array x = counting({128});
@@ -45,6 +56,7 @@ TEST(CommandLists, AStatementReadsAllItsOperandsBeforeItWrites) {
   EXPECT_EQ(download(b), (Values{21, 42}));
   EXPECT_EQ(total.item<float>(), 550);
   EXPECT_ERROR(ValueError, assign({a, b}, {a}), "assign", "not 1 for 2");
+  EXPECT_ERROR(ValueError, assign({a, a}, {a, b}), "assign", "target 1 is the same");
 }
 
 /// `y = alpha * x + y`, on vectors of four.
@@ -70,6 +82,25 @@ TEST(Routines, RunOnAnyBuffersAtAnyOffsetWithoutBuildingAgain) {
     EXPECT_EQ(download(y[Slice{31, 37}]), (Values{1, first, first + 2, first + 4, first + 6, 1}));
   }
   EXPECT_EQ(definitions, 1);
+}
+
+TEST(Routines, ReversedArraysAndCapturedOnesAreReadRightAtEveryOffset) {
+  const Array x = counting({100});
+  const Array y = empty({2}, float32, shared_context());
+  const Array step = upload({1, 1});
+  const Array doubled = step * 2;
+  for (const int64_t start : {19, 35}) {
+    const Routine routine(shared_context(), {{float32, {2}, {1}}, {float32, {90}, {-1}}}, {},
+                          [&](auto arrays, auto) {
+                            return arrays[1][Slice{start, start + 2}] + doubled;
+                          });
+    for (const int64_t offset : {99, 98, 99}) {
+      routine.run(std::vector<ArrayPlace>{{y.native()}, {x.native(), offset}}, {});
+      const auto first = static_cast<double>(offset - start + 2);
+      EXPECT_EQ(download(y), (Values{first, first - 1}));
+      step.set(5);
+    }
+  }
 }
 
 TEST(Routines, ArraysMayOverlap) {

@@ -1,4 +1,6 @@
 // concatenate, stack and diag of a vector, as pending work.
+#include <set>
+
 #include "tests/support/support.hpp"
 
 namespace tilewright::test {
@@ -54,6 +56,17 @@ TEST(Joining, ManyArraysOfOneShapeTakeFewLaunches) {
   const Array joined = concatenate(parts);
   EXPECT_EQ(launches_of(joined), 2);
   EXPECT_EQ(download(joined), expected);
+}
+
+TEST(Joining, AListThatGrowsSeldomCompiles) {
+  const Context context = new_context();
+  std::vector<Array> parts;
+  std::set<std::string> sources;
+  for (int count = 1; count <= 32; ++count) {
+    parts.push_back(count % 5 == 0 ? parts.front() : counting({16}, context));
+    for (const StepInfo& step : explain(stack(parts))) sources.insert(step.source);
+  }
+  EXPECT_LE(sources.size(), 6);
 }
 
 TEST(Joining, WorkOnThePartsAndOnAStackIsFused) {
