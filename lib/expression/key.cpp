@@ -33,43 +33,56 @@ void add_function(GraphKey& key, const UserFunction& function) {
   add_text(key, body);
 }
 
-void add_dims(GraphKey& key, const Dims& dims) {
+// These two run for every operand of every call.
+[[gnu::always_inline]] inline void add_dims(GraphKey& key, const Dims& dims) {
   for (const int64_t each : dims) key.add(each);
+}
+
+[[gnu::always_inline]] inline void add_view(GraphKey& key, const View& view, bool with_shape) {
+  const Layout& layout = view.layout;
+  Node& node = *view.node;
+  key.add(int64_t{node.visit.number} << 8 | layout.shape.size());
+  if (with_shape) add_dims(key, layout.shape);
+  if (node.kind == Kind::scalar) return;
+  if (node.visit.origin < 0) {
+    const bool moves = node.kind == Kind::data && node.largest < huge_array && layout.offset > 0;
+    node.visit.origin = moves ? layout.offset / origin_step * origin_step : 0;
+  }
+  key.add(layout.offset - node.visit.origin);
+  add_dims(key, layout.strides);
+}
+
+void add_operation(GraphKey& key, const Node& node) {
+  // A field that is added to Operation does not compile here until it has its place in the key.
+  const auto& [kind, dtype, op, arity, axis, result, shape, indexed, function, core, siblings] =
+      static_cast<const Operation&>(node);
+  key.add(pack(kind, dtype, op, arity, axis, result, shape.size()));
+  add_dims(key, shape);
+  if (kind != Kind::elementwise) {
+    key.add(indexed.length);
+    key.add(indexed.stride);
+    key.add(siblings ? node.visit.first_sibling : -1);
+  }
+  if (core) key.cores.push_back(core);
+  if (function) add_function(key, *function);
+  // The operands of the other kinds have the operation's shape.
+  const bool with_shapes = kind == Kind::concatenation || kind == Kind::core;
+  for (size_t at = 0; at < arity; ++at) add_view(key, node.operand(at), with_shapes);
 }
 
 }  // namespace
 
-void GraphKey::add(const View& view, const Shape* shape) {
-  const Layout& layout = view.layout;
-  Node& node = *view.node;
-  const bool is_known = shape != nullptr && *shape == layout.shape;
-  add(int64_t{node.visit.number} << 8 | (is_known ? 0xff : layout.shape.size()));
-  if (!is_known) add_dims(*this, layout.shape);
-  if (node.kind == Kind::scalar) return;
-  if (node.visit.origin < 0) {
-    const bool moves = node.kind == Kind::data && node.largest < huge_array;
-    node.visit.origin = moves ? std::max<int64_t>(layout.offset, 0) / origin_step * origin_step : 0;
+void GraphKey::add(std::span<Node* const> nodes, std::span<const View> values,
+                   std::span<const View> targets) {
+  for (const Node* node : nodes) {
+    // What a settled node once was must not tell two equal graphs apart.
+    node->is_pending() ? add_operation(*this, *node) : add(pack(node->kind, node->dtype));
   }
-  add(layout.offset - node.visit.origin);
-  add_dims(*this, layout.strides);
-}
-
-void GraphKey::add(const Node& node) {
-  // A field that is added to Operation does not compile here until it has its place in the key.
-  const auto& [kind, dtype, op, arity, axis, result, shape, indexed, function, core, siblings] =
-      static_cast<const Operation&>(node);
-  // What a settled node once was must not tell two equal graphs apart.
-  if (!node.is_pending()) return add(pack(kind, dtype));
-  add(pack(kind, dtype, op, arity, axis, result, shape.size()));
-  add_dims(*this, shape);
-  if (kind != Kind::elementwise) {
-    add(indexed.length);
-    add(indexed.stride);
-    add(siblings ? node.visit.first_sibling : -1);
+  for (size_t at = 0; at < targets.size(); ++at) {
+    add_view(*this, values[at], true);
+    add_view(*this, targets[at], false);
+    if (takes_whole_buffers()) add(targets[at].layout.offset == 0 ? 1 : 0);
   }
-  if (core) cores.push_back(core);
-  if (function) add_function(*this, *function);
-  for (size_t at = 0; at < arity; ++at) add(node.operand(at), &shape);
 }
 
 bool operator==(const GraphKey& a, const GraphKey& b) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "expression/node.hpp"
@@ -28,10 +29,10 @@ struct GraphKey {
     hash = std::rotl(hash, 7) + word * 0x9e3779b97f4a7c15;
   }
 
-  // The nodes of these two must be in a walk. They set the `visit.origin` of data.
-  void add(const Node& node);
-  /// `shape` is one that the key holds already, so that an equal one can be left out.
-  void add(const View& view, const Shape* shape);
+  /// Adds a walk's nodes, and then pairs of a value and its target. Sets the `visit.origin` of
+  /// data.
+  void add(std::span<Node* const> nodes, std::span<const View> values,
+           std::span<const View> targets);
 
   /// Whether one of the cores does. Its buffers' views must then stay where they are.
   bool takes_whole_buffers() const {

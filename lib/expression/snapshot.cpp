@@ -21,20 +21,15 @@ void describe(const Computation& computation, Trace& trace) {
   key.clear();
   key.add(std::ssize(trace.walked) << 32 | std::ssize(trace.kept));
   for (const int vertex : trace.kept) key.add(vertex);
-  for (const Node* node : trace.walked) key.add(*node);
-  for (size_t at = 0; at < computation.targets.size(); ++at) {
-    key.add(computation.values[at], nullptr);
-    key.add(computation.targets[at], &computation.values[at].shape());
-    if (key.takes_whole_buffers()) key.add(computation.targets[at].layout.offset == 0 ? 1 : 0);
-  }
+  key.add(trace.walked, computation.values, computation.targets);
 
-  trace.slots.clear();
+  // The vertices that store to the targets come last, and have empty slots.
+  trace.slots.assign(trace.walked.size() + computation.targets.size(), {});
+  Slot* slot = trace.slots.data();
   for (Node* node : trace.walked) {
     const bool is_wanted = !node->is_pending() || node->visit.shared;
-    trace.slots.push_back({is_wanted ? node : nullptr, std::max<int64_t>(node->visit.origin, 0)});
+    *slot++ = {is_wanted ? node : nullptr, std::max<int64_t>(node->visit.origin, 0)};
   }
-  // For the vertices that store to the targets.
-  trace.slots.resize(trace.slots.size() + computation.targets.size());
 }
 
 /// A node that stays alive after this graph has run may be needed again. Fusing it is still right
