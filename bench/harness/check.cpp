@@ -127,12 +127,12 @@ DeviationOf compare_elements(std::int64_t size, auto expected) {
 }
 
 /// How many terms are summed into each element of the output.
-std::int64_t depth(const Problem& p) {
-  if (p.routine == Routine::gemv) return p.trans_a ? p.m : p.n;
-  return p.routine == Routine::dot ? p.m : p.k;
+std::int64_t depth(const BlasProblem& p) {
+  if (p.routine == BlasRoutine::gemv) return p.trans_a ? p.m : p.n;
+  return p.routine == BlasRoutine::dot ? p.m : p.k;
 }
 
-DeviationOf compare_gemm(const Problem& p, const Elements& a, const Elements& b) {
+DeviationOf compare_gemm(const BlasProblem& p, const Elements& a, const Elements& b) {
   const Vector probe = random_probe(p.n);
   std::vector<Vector> expected(p.batch);
   for (std::int64_t i = 0; i < p.batch; ++i) {
@@ -141,7 +141,7 @@ DeviationOf compare_gemm(const Problem& p, const Elements& a, const Elements& b)
   return compare_product(std::move(expected), probe, p.k);
 }
 
-DeviationOf comparison_for(const Problem& p, const Operands& operands) {
+DeviationOf comparison_for(const BlasProblem& p, const Operands& operands) {
   const auto input = [&](std::size_t i) {
     return Elements(operands.dtype, i < operands.inputs.size() ? operands.inputs[i] : Bytes());
   };
@@ -149,27 +149,27 @@ DeviationOf comparison_for(const Problem& p, const Operands& operands) {
   const Elements before(operands.dtype, operands.output);
 
   switch (p.routine) {
-    case Routine::gemm:
+    case BlasRoutine::gemm:
       return compare_gemm(p, a, b);
-    case Routine::gemv: {
+    case BlasRoutine::gemv: {
       const Vector x = multiply(b, false, depth(p), {1});
       return compare_product({multiply(a, p.trans_a, p.output_size(), x)}, {1}, depth(p));
     }
-    case Routine::dot: {
+    case BlasRoutine::dot: {
       double sum = 0;
       for (std::int64_t i = 0; i < p.m; ++i) sum += a[i] * b[i];
       return compare_product({Vector{sum}}, {1}, p.m);
     }
-    case Routine::transpose: {
+    case BlasRoutine::transpose: {
       const Vector probe = random_probe(p.m);
       return compare_product({multiply(a, true, p.n, probe)}, probe, 1);
     }
-    case Routine::axpy:
+    case BlasRoutine::axpy:
       return compare_elements(p.m, [=](std::int64_t i) { return before[i] + alpha * a[i]; });
-    case Routine::fused:
+    case BlasRoutine::fused:
       return compare_elements(
           p.m, [=](std::int64_t i) { return a[i] * b[i] + b[i] * c[i] - a[i] * c[i]; });
-    case Routine::copy:
+    case BlasRoutine::copy:
       return compare_elements(p.m, [=](std::int64_t i) { return a[i]; });
   }
   throw std::logic_error("unknown routine");
@@ -177,7 +177,7 @@ DeviationOf comparison_for(const Problem& p, const Operands& operands) {
 
 /// Rounding errors grow as a random walk. The bound is several times what a plain loop gives, yet
 /// for the suite's float32 products well under the error of TF32.
-double tolerance(const Problem& p, const Mode& mode) {
+double tolerance(const BlasProblem& p, const Mode& mode) {
   const double in_sum = limits_of(mode.dtype == tw::float64 ? tw::float64 : tw::float32).epsilon();
   const double on_host = limits_of(tw::float64).epsilon();
   const double of_inputs = mode == tf32 ? 0x1p-10 : 0;
@@ -195,7 +195,7 @@ void require_within(const Deviation& deviation, double bound, const Job& job) {
 
 }  // namespace
 
-Check::Check(const Problem& problem, const Operands& operands, tw::Precision precision)
+Check::Check(const BlasProblem& problem, const Operands& operands, tw::Precision precision)
     : deviation_of_(comparison_for(problem, operands)),
       dtype_(operands.dtype),
       output_bytes_(operands.output.size()),
@@ -207,7 +207,7 @@ double Check::operator()(const Job& job) const {
   return deviation.typical;
 }
 
-EpilogueCheck::EpilogueCheck(const Problem& problem, const Operands& operands,
+EpilogueCheck::EpilogueCheck(const BlasProblem& problem, const Operands& operands,
                              tw::Precision precision, const Job& bare)
     : problem_(problem),
       operands_(operands),

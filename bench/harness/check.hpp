@@ -18,7 +18,7 @@ struct Deviation {
 class Check {
  public:
   /// The operands' memory must outlive the check.
-  Check(const Problem& problem, const Operands& operands,
+  Check(const BlasProblem& problem, const Operands& operands,
         tw::Precision precision = tw::Precision::ieee);
 
   /// Calls the job once, and returns its typical error. Throws if the errors are more than rounding
@@ -36,14 +36,14 @@ class Check {
 class EpilogueCheck {
  public:
   /// The operands include the bias, and their memory must outlive the check.
-  EpilogueCheck(const Problem& problem, const Operands& operands, tw::Precision precision,
+  EpilogueCheck(const BlasProblem& problem, const Operands& operands, tw::Precision precision,
                 const Job& bare);
 
   /// Calls the job once, and throws if its result is wrong.
   void operator()(const Job& fused, Activation activation) const;
 
  private:
-  Problem problem_;
+  BlasProblem problem_;
   Operands operands_;
   std::vector<std::byte> product_;
   double tolerance_;

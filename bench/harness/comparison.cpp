@@ -6,12 +6,12 @@
 
 namespace bench {
 
-Comparison compare(Run& run, const std::vector<Library>& libraries, const Problem& problem) {
+Comparison compare(Run& run, const std::vector<Contender>& libraries, const BlasProblem& problem) {
   const Operands operands = run.operands(problem);
   const Check check(problem, operands, run.mode.precision);
   Comparison row{problem, operands.copies};
   std::vector<Job> jobs;
-  const auto enter = [&](const Library& library) {
+  const auto enter = [&](const Contender& library) {
     Job job = library.prepare(problem, operands);
     row.timings.push_back({{}, library.name, check(job)});
     jobs.push_back(std::move(job));
@@ -27,9 +27,9 @@ Comparison compare(Run& run, const std::vector<Library>& libraries, const Proble
   return row;
 }
 
-void print_heading(const Run& run, const std::vector<Library>& libraries) {
+void print_heading(const Run& run, const std::vector<Contender>& libraries) {
   fmt::print("\n");
-  for (const Library& library : libraries) fmt::print("{}: {}\n", library.name, library.details);
+  for (const Contender& library : libraries) fmt::print("{}: {}\n", library.name, library.details);
   fmt::print("Microseconds for a call; in brackets, {}'s speed over that library's.\n",
              libraries[0].name);
   if (run.schedule.device_time) {
@@ -44,11 +44,11 @@ void print_heading(const Run& run, const std::vector<Library>& libraries) {
   fmt::print(" relative errors{}\n", run.schedule.device_time ? " | latencies" : "");
 }
 
-void print_row(const Run& run, const std::vector<Library>& libraries, const Comparison& row) {
+void print_row(const Run& run, const std::vector<Contender>& libraries, const Comparison& row) {
   const auto mark = [](const Timing& timing) { return timing.includes_host ? '*' : ' '; };
-  const Problem& problem = row.problem;
+  const BlasProblem& problem = row.problem;
   const Timing& ours = row.timings[0];
-  const bool gemm = problem.routine == Routine::gemm;
+  const bool gemm = problem.routine == BlasRoutine::gemm;
   const double work = gemm ? problem.flops() : problem.traffic() * size_of(run.mode.dtype);
   fmt::print("{:<30}{:>11.1f}{}{:>7.0f} {:<7}", to_string(problem), ours.microseconds, mark(ours),
              work / ours.microseconds / 1e3, gemm ? "GFLOP/s" : "GB/s");

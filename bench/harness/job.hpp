@@ -43,14 +43,14 @@ struct Job {
 
 struct DeviceOperands;
 
-struct Library {
+struct Contender {
   /// Also the name of its jobs.
   std::string name;
   /// Its version, and whatever else its speed depends on.
   std::string details;
-  std::function<Job(const Problem&, const Operands&)> prepare;
+  std::function<Job(const BlasProblem&, const Operands&)> prepare;
   /// The same on given arrays, if it can work on Tilewright's.
-  std::function<Job(const Problem&, const DeviceOperands&)> prepare_on{};
+  std::function<Job(const BlasProblem&, const DeviceOperands&)> prepare_on{};
 };
 
 }  // namespace bench

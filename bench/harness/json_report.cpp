@@ -23,7 +23,7 @@ Json describe(const tilewright::StepInfo& step) {
           {"workspace_bytes", step.workspace_bytes}};
 }
 
-Json describe(const Library& library) {
+Json describe(const Contender& library) {
   return {{"name", library.name}, {"details", library.details}};
 }
 
@@ -58,7 +58,7 @@ Json describe(const Latency& row) {
           {"overhead", row.overhead}};
 }
 
-Json describe(const Choice& row) {
+Json describe(const ChoiceResult& row) {
   return {{"chosen", describe(row.chosen)},
           {"best", describe(row.best)},
           {"chosen_microseconds", row.chosen_microseconds},
@@ -101,7 +101,7 @@ Json describe(const NonFinite& row) {
   return json;
 }
 
-Json describe(const Scan& row) {
+Json describe(const ScanResult& row) {
   Json json{{"dtype", name_of(row.dtype)},
             {"elements", row.elements},
             {"extra_memory", row.extra_memory}};

@@ -4,7 +4,7 @@
 
 namespace bench {
 
-Operands RandomPool::operands(const Problem& problem, tw::DType dtype) {
+Operands RandomPool::operands(const BlasProblem& problem, tw::DType dtype) {
   // Primes, so that no window is another, or itself, moved by whole rows.
   constexpr std::size_t spacing = 1009, period = 4'194'301;
   std::vector<std::int64_t> sizes = problem.input_sizes();

@@ -24,7 +24,7 @@ struct Operands {
 class RandomPool {
  public:
   /// Valid until the next call.
-  Operands operands(const Problem& problem, tw::DType dtype);
+  Operands operands(const BlasProblem& problem, tw::DType dtype);
 
  private:
   struct Stream {

@@ -8,7 +8,7 @@
 
 namespace bench {
 
-enum class Routine {
+enum class BlasRoutine {
   gemm,       ///< out (m x n) = op(a) (m x k) * op(b) (k x n)
   gemv,       ///< out = op(a) * b, where a is m x n
   axpy,       ///< out += alpha * a, over m elements
@@ -36,8 +36,8 @@ enum class Group {
   attention,  ///< Batches of Q K^T and P V.
 };
 
-struct Problem {
-  Routine routine = Routine::gemm;
+struct BlasProblem {
+  BlasRoutine routine = BlasRoutine::gemm;
   std::int64_t m = 1;
   std::int64_t n = 1;
   std::int64_t k = 1;
@@ -61,17 +61,17 @@ struct Problem {
   /// Of gemm.
   double flops() const { return 2.0 * batch * m * n * k; }
 
-  friend bool operator==(const Problem&, const Problem&) = default;
+  friend bool operator==(const BlasProblem&, const BlasProblem&) = default;
 };
 
-inline Problem with_epilogue(Problem product, Activation activation) {
+inline BlasProblem with_epilogue(BlasProblem product, Activation activation) {
   product.activation = activation;
   return product;
 }
 
-std::string_view name_of(Routine routine);
+std::string_view name_of(BlasRoutine routine);
 std::string_view name_of(Group group);
 /// "gemm NT 32x32x60000".
-std::string to_string(const Problem& problem);
+std::string to_string(const BlasProblem& problem);
 
 }  // namespace bench

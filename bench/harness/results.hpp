@@ -19,7 +19,7 @@ struct Timing : Times {
 
 /// One problem of the suite, on every library.
 struct Comparison {
-  Problem problem;
+  BlasProblem problem;
   /// Of the operands.
   int copies = 1;
   /// Tilewright's comes first.
@@ -35,7 +35,7 @@ struct Comparison {
 };
 
 struct Bandwidth {
-  Problem problem;
+  BlasProblem problem;
   double microseconds = 0;
   double gigabytes_per_second = 0;
   double copy_gigabytes_per_second = 0;
@@ -53,7 +53,7 @@ struct Latency {
 };
 
 /// The library's choice for one shape, and the fastest of it and the profile's finalists.
-struct Choice {
+struct ChoiceResult {
   tilewright::StepInfo chosen;
   tilewright::Candidate best;
   double chosen_microseconds = 0;
@@ -75,7 +75,7 @@ struct Race {
 
 /// One product with a bias and an activation.
 struct Epilogue {
-  Problem product;
+  BlasProblem product;
   Activation activation = Activation::relu;
   double microseconds = 0;
   double bare_microseconds = 0;
@@ -108,7 +108,7 @@ struct NonFinite {
   bool as_ieee = true;
 };
 
-struct Scan {
+struct ScanResult {
   tw::DType dtype = tw::float32;
   std::int64_t elements = 0;
   double microseconds = 0;
@@ -119,14 +119,14 @@ struct Scan {
 
 struct ModeResults {
   Mode mode;
-  std::vector<Library> libraries{};
+  std::vector<Contender> libraries{};
   std::vector<Comparison> comparisons{};
   /// The same through CLBlast's interface, whose timing comes first.
   std::vector<Comparison> drop_in{};
   std::vector<Epilogue> epilogues{};
   std::vector<Bandwidth> bandwidths{};
   std::vector<Latency> latencies{};
-  std::vector<Choice> choices{};
+  std::vector<ChoiceResult> choices{};
   std::vector<Accuracy> accuracies{};
   std::vector<NonFinite> non_finite{};
 };
@@ -139,7 +139,7 @@ struct Results {
   std::string method{};
 
   std::vector<ModeResults> modes{};
-  std::vector<Scan> scans{};
+  std::vector<ScanResult> scans{};
   /// The baseline is the same built-in expression.
   std::vector<Race> functors{};
   /// Wrong results and errors. What failed is missing from the lists above.

@@ -18,8 +18,8 @@ Run::Run(Options run_options) : options(std::move(run_options)), context(tw::def
   results.platform = device.platform().name();
   results.suite = !options.suite.empty() ? options.suite : device.is_gpu() ? "gpu" : "cpu";
 
-  schedule = gpu_suite() ? Schedule{.rounds = 5, .round_microseconds = 4000, .device_time = true}
-                         : Schedule{.rounds = 7, .round_microseconds = 20'000, .settle = true};
+  schedule = gpu_suite() ? TimingPlan{.rounds = 5, .round_microseconds = 4000, .device_time = true}
+                         : TimingPlan{.rounds = 7, .round_microseconds = 20'000, .settle = true};
   schedule.rounds = options.rounds.value_or(schedule.rounds);
   results.method = "wall-clock time of back-to-back calls on the same operands";
   if (gpu_suite()) {
@@ -45,31 +45,33 @@ ModeResults& Run::rows() {
   return results.modes.emplace_back(ModeResults{mode});
 }
 
-std::vector<Problem> Run::problems(const std::function<bool(const Problem&)>& wanted) const {
-  std::vector<Problem> problems = read_suite(options.shapes_file, results.suite);
+std::vector<BlasProblem> Run::problems(
+    const std::function<bool(const BlasProblem&)>& wanted) const {
+  std::vector<BlasProblem> problems = read_suite(options.shapes_file, results.suite);
   std::erase_if(problems, std::not_fn(wanted));
   return problems;
 }
 
-std::vector<Problem> Run::problems_for_peers() const {
-  return problems([&](const Problem& p) {
+std::vector<BlasProblem> Run::problems_for_peers() const {
+  return problems([&](const BlasProblem& p) {
     if (p.group == Group::layers || p.group == Group::attention) {
       return wants(std::string(name_of(p.group)));
     }
-    if (p.routine == Routine::gemm) return wants("gemm");
-    return mode.is_blas() && wants(p.routine == Routine::gemv ? "gemv" : "vector");
+    if (p.routine == BlasRoutine::gemm) return wants("gemm");
+    return mode.is_blas() && wants(p.routine == BlasRoutine::gemv ? "gemv" : "vector");
   });
 }
 
-std::vector<Problem> Run::problems_for_epilogues() const {
-  return problems([&](const Problem& p) {
+std::vector<BlasProblem> Run::problems_for_epilogues() const {
+  return problems([&](const BlasProblem& p) {
     // Larger results take long to check, element by element.
     const bool layer = p.group == Group::layers && p.n >= 1024 && p.output_size() <= 1 << 25;
-    return wants("epilogue") && p.routine == Routine::gemm && (p.group == Group::suite || layer);
+    return wants("epilogue") && p.routine == BlasRoutine::gemm &&
+           (p.group == Group::suite || layer);
   });
 }
 
-Operands Run::operands(const Problem& problem) {
+Operands Run::operands(const BlasProblem& problem) {
   Operands operands = pool.operands(problem, mode.dtype);
   if (gpu_suite()) operands.copies = copies_to_rotate(operands);
   return operands;

@@ -24,11 +24,11 @@ struct Run {
   bool gpu_suite() const { return results.suite == "gpu"; }
   bool wants(const std::string& section) const { return options.sections.contains(section); }
   /// Those of the suite that are wanted; those that the options ask for in the current mode.
-  std::vector<Problem> problems(const std::function<bool(const Problem&)>& wanted) const;
-  std::vector<Problem> problems_for_peers() const;
-  std::vector<Problem> problems_for_epilogues() const;
+  std::vector<BlasProblem> problems(const std::function<bool(const BlasProblem&)>& wanted) const;
+  std::vector<BlasProblem> problems_for_peers() const;
+  std::vector<BlasProblem> problems_for_epilogues() const;
   /// Random, in the current mode. Valid until the next call.
-  Operands operands(const Problem& problem);
+  Operands operands(const BlasProblem& problem);
 
   /// Runs one measurement. If it throws, that is printed and recorded, and the run goes on.
   void attempt(const std::string& what, const std::function<void()>& measure);
@@ -42,7 +42,7 @@ struct Run {
   tw::Context context;
   Mode mode;
   RandomPool pool;
-  Schedule schedule;
+  TimingPlan schedule;
   Results results;
 };
 

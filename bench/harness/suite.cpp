@@ -24,7 +24,7 @@ std::int64_t extent(const std::string& text) {
   throw std::invalid_argument(fmt::format("'{}' is not a size from 1 to 2^31 - 1", text));
 }
 
-Problem parse_row(const std::vector<std::string>& fields) {
+BlasProblem parse_row(const std::vector<std::string>& fields) {
   if (fields.size() < 6) throw std::invalid_argument("expected suite,routine,trans,m,n,k");
   const std::string& routine = fields[1];
   const std::string& trans = fields[2];
@@ -35,11 +35,11 @@ Problem parse_row(const std::vector<std::string>& fields) {
   };
 
   const std::int64_t m = extent(fields[3]);
-  if (routine == "axpy") return {Routine::axpy, m};
-  if (routine == "dot") return {Routine::dot, m};
+  if (routine == "axpy") return {BlasRoutine::axpy, m};
+  if (routine == "dot") return {BlasRoutine::dot, m};
   if (routine == "gemv") {
     expect_transposes(1);
-    return {Routine::gemv, m, extent(fields[4]), 1, trans[0] == 'T'};
+    return {BlasRoutine::gemv, m, extent(fields[4]), 1, trans[0] == 'T'};
   }
   for (Group group : {Group::suite, Group::large, Group::layers, Group::attention}) {
     if (routine != (group == Group::suite ? "gemm" : name_of(group))) continue;
@@ -59,11 +59,11 @@ Problem parse_row(const std::vector<std::string>& fields) {
 
 }  // namespace
 
-std::vector<Problem> read_suite(const std::string& file, const std::string& suite) {
+std::vector<BlasProblem> read_suite(const std::string& file, const std::string& suite) {
   const std::string text = file.empty()
                                ? embedded::shapes_csv
                                : support::to_utf8(support::read_file(file, max_file_bytes));
-  std::vector<Problem> problems;
+  std::vector<BlasProblem> problems;
   support::CsvReader reader(text, ',');
   while (const std::optional<support::CsvRow> row = reader.next()) {
     try {

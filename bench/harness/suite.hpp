@@ -9,6 +9,6 @@
 namespace bench {
 
 /// The rows of one suite, "gpu" or "cpu". With no file name, from the built-in shapes.csv.
-std::vector<Problem> read_suite(const std::string& file, const std::string& suite);
+std::vector<BlasProblem> read_suite(const std::string& file, const std::string& suite);
 
 }  // namespace bench

@@ -57,24 +57,26 @@ GemmTargets gemm_targets(const Mode& mode, Group group) {
 }
 
 /// The large group, 4096^3, and for tf32x3 also the two largest of DeepBench's shapes.
-bool is_large(const Problem& problem, const Mode& mode) {
+bool is_large(const BlasProblem& problem, const Mode& mode) {
   if (problem.group == Group::large) return true;
-  if (problem == Problem{Routine::gemm, 4096, 4096, 4096}) return true;
-  return mode == tf32x3 && (problem == Problem{Routine::gemm, 2048, 7000, 2048} ||
-                            problem == Problem{Routine::gemm, 1760, 7133, 1760, false, true});
+  if (problem == BlasProblem{BlasRoutine::gemm, 4096, 4096, 4096}) return true;
+  return mode == tf32x3 &&
+         (problem == BlasProblem{BlasRoutine::gemm, 2048, 7000, 2048} ||
+          problem == BlasProblem{BlasRoutine::gemm, 1760, 7133, 1760, false, true});
 }
 
 /// Problems that are summed up together.
 struct Kind {
-  Routine routine;
+  BlasRoutine routine;
   Group group = Group::suite;
 };
 
 Target mean_target(const Mode& mode, Kind kind, std::string_view ours, std::string_view peer) {
-  if (kind.routine == Routine::gemm && peer == "cuBLAS") return gemm_targets(mode, kind.group).mean;
+  if (kind.routine == BlasRoutine::gemm && peer == "cuBLAS")
+    return gemm_targets(mode, kind.group).mean;
   if (mode != Mode{} || kind.group != Group::suite) return std::nullopt;
-  if (ours == "untuned") return only_if(kind.routine == Routine::gemm, 0.6);
-  if (peer == "cuBLAS") return only_if(kind.routine == Routine::gemv, 0.95);
+  if (ours == "untuned") return only_if(kind.routine == BlasRoutine::gemm, 0.6);
+  if (peer == "cuBLAS") return only_if(kind.routine == BlasRoutine::gemv, 0.95);
   return only_if(peer == "OpenBLAS", 0.8);
 }
 
@@ -94,7 +96,7 @@ void add_comparison(Figures& figures, const ModeResults& results, Kind kind, std
                     std::string_view peer) {
   const std::vector<double> ratios = speed_ratios(
       results.comparisons, ours, peer,
-      [&](const Problem& p) { return p.routine == kind.routine && p.group == kind.group; });
+      [&](const BlasProblem& p) { return p.routine == kind.routine && p.group == kind.group; });
   if (ratios.empty()) return;
   const std::string name = fmt::format(
       "{}{} / {}{}", kind.group == Group::suite ? name_of(kind.routine) : name_of(kind.group),
@@ -102,7 +104,7 @@ void add_comparison(Figures& figures, const ModeResults& results, Kind kind, std
   figures.push_back({fmt::format("{}, geometric mean of {}", name, ratios.size()),
                      geometric_mean(ratios), mean_target(results.mode, kind, ours, peer)});
 
-  if (kind.routine != Routine::gemm || ours != "tilewright" || peer == "CLBlast") return;
+  if (kind.routine != BlasRoutine::gemm || ours != "tilewright" || peer == "CLBlast") return;
   figures.push_back({name + ", worst shape", smallest(ratios),
                      peer == "cuBLAS" ? gemm_targets(results.mode, kind.group).worst : Target()});
 }
@@ -156,7 +158,7 @@ void add_drop_in(Figures& figures, const ModeResults& results, bool gpu) {
   figures.push_back({"drop-in's time above native / max(5%, 2 us), worst shape", largest(excesses),
                      only_if(plain, 1), true});
 
-  const auto any = [](const Problem&) { return true; };
+  const auto any = [](const BlasProblem&) { return true; };
   const std::vector<double> ratios = speed_ratios(results.drop_in, "drop-in", "CLBlast", any);
   if (!ratios.empty()) {
     figures.push_back(
@@ -180,7 +182,7 @@ void add_workspace(Figures& figures, const ModeResults& results) {
 void add_choice(Figures& figures, const ModeResults& results) {
   if (results.choices.empty()) return;
   std::vector<double> ratios;
-  for (const Choice& choice : results.choices) ratios.push_back(choice.ratio());
+  for (const ChoiceResult& choice : results.choices) ratios.push_back(choice.ratio());
   figures.push_back({fmt::format("choice / best finalist, geometric mean of {}", ratios.size()),
                      geometric_mean(ratios), only_if(results.mode == Mode{}, 0.93)});
 }
@@ -188,9 +190,9 @@ void add_choice(Figures& figures, const ModeResults& results) {
 Figures summarize_mode(const ModeResults& results, bool gpu) {
   const bool plain = results.mode == Mode{};
   Figures figures;
-  for (Kind kind : {Kind{Routine::gemm}, Kind{Routine::gemm, Group::layers},
-                    Kind{Routine::gemm, Group::attention}, Kind{Routine::gemv}, Kind{Routine::axpy},
-                    Kind{Routine::dot}}) {
+  for (Kind kind : {Kind{BlasRoutine::gemm}, Kind{BlasRoutine::gemm, Group::layers},
+                    Kind{BlasRoutine::gemm, Group::attention}, Kind{BlasRoutine::gemv},
+                    Kind{BlasRoutine::axpy}, Kind{BlasRoutine::dot}}) {
     add_comparison(figures, results, kind, "tilewright", "cuBLAS");
     add_comparison(figures, results, kind, "tilewright", "OpenBLAS");
     add_comparison(figures, results, kind, "untuned", "OpenBLAS");
@@ -201,7 +203,7 @@ Figures summarize_mode(const ModeResults& results, bool gpu) {
   add_epilogue(figures, results, gpu);
   add_drop_in(figures, results, gpu);
   for (const Bandwidth& row : results.bandwidths) {
-    const double target = row.problem.routine == Routine::transpose ? 0.75 : 0.9;
+    const double target = row.problem.routine == BlasRoutine::transpose ? 0.75 : 0.9;
     figures.push_back(
         {to_string(row.problem) + " / copy bandwidth", row.share(), only_if(plain && gpu, target)});
   }
@@ -216,7 +218,7 @@ Figures summarize_mode(const ModeResults& results, bool gpu) {
 }
 
 void add_scans(Figures& figures, const Results& results, bool gpu) {
-  for (const Scan& row : results.scans) {
+  for (const ScanResult& row : results.scans) {
     const std::string name = fmt::format("{} scan", name_of(row.dtype));
     if (row.peer) {
       figures.push_back({fmt::format("{} / {}", name, row.peer->library),

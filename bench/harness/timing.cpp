@@ -73,7 +73,7 @@ std::optional<Round> time_behind_blocker(const Job& job, std::int64_t calls, dou
 /// One job's rounds.
 class Stopwatch {
  public:
-  Stopwatch(const Job& job, const Schedule& schedule)
+  Stopwatch(const Job& job, const TimingPlan& schedule)
       : job_(job), schedule_(schedule), blocks_(schedule.device_time && job.block) {}
 
   void take_turn() {
@@ -121,7 +121,7 @@ class Stopwatch {
   static constexpr double steps_per_microsecond = 200;
 
   const Job& job_;
-  const Schedule& schedule_;
+  const TimingPlan& schedule_;
   bool blocks_;
   Round expected_;
   std::vector<double> host_, whole_, latency_;
@@ -139,7 +139,7 @@ Round time_round(const Job& job, std::int64_t calls) {
           Microseconds(finished - start).count() / calls};
 }
 
-std::vector<Times> measure_interleaved(const std::vector<Job>& jobs, const Schedule& schedule) {
+std::vector<Times> measure_interleaved(const std::vector<Job>& jobs, const TimingPlan& schedule) {
   std::vector<Stopwatch> watches;
   watches.reserve(jobs.size());
   for (const Job& job : jobs) watches.emplace_back(job, schedule);
@@ -153,7 +153,7 @@ std::vector<Times> measure_interleaved(const std::vector<Job>& jobs, const Sched
   return times;
 }
 
-std::vector<double> time_interleaved(const std::vector<Job>& jobs, const Schedule& schedule) {
+std::vector<double> time_interleaved(const std::vector<Job>& jobs, const TimingPlan& schedule) {
   std::vector<double> microseconds;
   for (const Times& times : measure_interleaved(jobs, schedule)) {
     microseconds.push_back(times.microseconds);

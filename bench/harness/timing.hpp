@@ -8,7 +8,7 @@
 
 namespace bench {
 
-struct Schedule {
+struct TimingPlan {
   int rounds = 5;
   /// A round has as many calls as fit in this time, and at least one.
   double round_microseconds = 10'000;
@@ -41,9 +41,9 @@ struct Times {
 };
 
 /// The jobs take turns, so that drifting clocks and busy neighbours hit all alike.
-std::vector<Times> measure_interleaved(const std::vector<Job>& jobs, const Schedule& schedule);
+std::vector<Times> measure_interleaved(const std::vector<Job>& jobs, const TimingPlan& schedule);
 /// The same, for `microseconds` alone.
-std::vector<double> time_interleaved(const std::vector<Job>& jobs, const Schedule& schedule);
+std::vector<double> time_interleaved(const std::vector<Job>& jobs, const TimingPlan& schedule);
 
 /// Quick and rough, to pick the jobs that are worth timing well. A job whose first timed call takes
 /// longer than `hopeless` gets no second.

@@ -20,7 +20,7 @@ CLBlastTranspose op(bool trans) { return trans ? CLBlastTransposeYes : CLBlastTr
 
 auto prepare_with(const std::string& name, const tw::Context& context, auto gemm, auto batched,
                   auto gemv, auto axpy, auto dot) {
-  return [=](const Problem& p, const DeviceOperands& arrays) {
+  return [=](const BlasProblem& p, const DeviceOperands& arrays) {
     cl_mem a = arrays.inputs.front().native();
     cl_mem b = arrays.inputs.back().native();
     cl_mem out = arrays.output.native();
@@ -30,13 +30,13 @@ auto prepare_with(const std::string& name, const tw::Context& context, auto gemm
         require(batched(CLBlastLayoutColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1, a, 0,
                         p.lda(), p.m * p.k, b, 0, p.ldb(), p.k * p.n, 0, out, 0, p.m, p.m * p.n,
                         p.batch, &queue, nullptr));
-      } else if (p.routine == Routine::gemm) {
+      } else if (p.routine == BlasRoutine::gemm) {
         require(gemm(CLBlastLayoutColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1, a, 0,
                      p.lda(), b, 0, p.ldb(), 0, out, 0, p.m, &queue, nullptr));
-      } else if (p.routine == Routine::gemv) {
+      } else if (p.routine == BlasRoutine::gemv) {
         require(gemv(CLBlastLayoutColMajor, op(p.trans_a), p.m, p.n, 1, a, 0, p.m, b, 0, 1, 0, out,
                      0, 1, &queue, nullptr));
-      } else if (p.routine == Routine::axpy) {
+      } else if (p.routine == BlasRoutine::axpy) {
         require(axpy(p.m, alpha, a, 0, 1, out, 0, 1, &queue, nullptr));
       } else {
         require(dot(p.m, out, 0, a, 0, 1, b, 0, 1, &queue, nullptr));
@@ -46,8 +46,8 @@ auto prepare_with(const std::string& name, const tw::Context& context, auto gemm
   };
 }
 
-Library load(const std::string& name, const std::string& details, const SharedObject& blas,
-             const tw::Context& context, const Mode& mode) {
+Contender load(const std::string& name, const std::string& details, const SharedObject& blas,
+               const tw::Context& context, const Mode& mode) {
   if (!mode.is_blas()) throw std::runtime_error("it is measured in float32 and float64 only");
   if (mode.dtype == tw::float32) {
     return library_on(
@@ -67,13 +67,13 @@ Library load(const std::string& name, const std::string& details, const SharedOb
 
 }  // namespace
 
-Library load_clblast(const tw::Context& context, const Mode& mode) {
+Contender load_clblast(const tw::Context& context, const Mode& mode) {
   const SharedObject blas("libclblast.so.1",
                           std::filesystem::path(TILEWRIGHT_CLBLAST).parent_path());
   return load("CLBlast", "untuned, with its built-in parameters", blas, context, mode);
 }
 
-Library load_drop_in(const tw::Context& context, const Mode& mode) {
+Contender load_drop_in(const tw::Context& context, const Mode& mode) {
   return load("drop-in", "tilewright through CLBlast's C interface",
               SharedObject("libtilewright_clblast.so"), context, mode);
 }

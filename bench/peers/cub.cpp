@@ -19,10 +19,10 @@ auto load_scan() try {
 
 }  // namespace
 
-Library load_cub(const tw::Context& context, const Mode&) {
+Contender load_cub(const tw::Context& context, const Mode&) {
   const auto scan = load_scan();
   const Cuda cuda(context.device().name());
-  const auto prepare = [=](const Problem&, const Operands& operands) {
+  const auto prepare = [=](const BlasProblem&, const Operands& operands) {
     const Cuda::Buffer in = cuda.upload(operands.inputs[0]), out = cuda.upload(operands.output);
     const int count = static_cast<int>(operands.output.size() / size_of(operands.dtype));
     const bool floats = operands.dtype == tw::float32;

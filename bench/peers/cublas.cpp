@@ -55,7 +55,7 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
   const Cuda::Buffer workspace = cuda.allocate(cublas_workspace_bytes);
   const CublasLt fusing(types, workspace);
   const auto prepare = [=, handle = make_handle(blas, mode, workspace)](
-                           const Problem& p, std::size_t output_bytes,
+                           const BlasProblem& p, std::size_t output_bytes,
                            const std::vector<Cuda::Buffer>& buffers) {
     if (p.activation == Activation::relu) {
       return cuda.job("cuBLASLt", buffers.back(), output_bytes,
@@ -71,14 +71,14 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
                         &one, a.get(), type, p.lda(), p.m * p.k, b.get(), type, p.ldb(), p.k * p.n,
                         &zero, out.get(), type, p.m, p.m * p.n, p.batch, types.computed,
                         CUBLAS_GEMM_DEFAULT));
-      } else if (p.routine == Routine::gemm) {
+      } else if (p.routine == BlasRoutine::gemm) {
         require(gemm(handle.get(), cublas_op(p.trans_a), cublas_op(p.trans_b), p.m, p.n, p.k, &one,
                      a.get(), type, p.lda(), b.get(), type, p.ldb(), &zero, out.get(), type, p.m,
                      types.computed, CUBLAS_GEMM_DEFAULT));
-      } else if (p.routine == Routine::gemv) {
+      } else if (p.routine == BlasRoutine::gemv) {
         require(gemv(handle.get(), cublas_op(p.trans_a), p.m, p.n, &one, a.get(), p.m, b.get(), 1,
                      &zero, out.get(), 1));
-      } else if (p.routine == Routine::axpy) {
+      } else if (p.routine == BlasRoutine::axpy) {
         require(axpy(handle.get(), p.m, &factor, a.get(), 1, out.get(), 1));
       } else {
         require(dot(handle.get(), p.m, a.get(), 1, b.get(), 1, out.get()));
@@ -86,13 +86,13 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
     });
     // The result of dot stays on the device, as it does with the OpenCL libraries.
     const cublasPointerMode_t pointers =
-        p.routine == Routine::dot ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
+        p.routine == BlasRoutine::dot ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
     job.take_turn = [=] {
       require(LOAD_FUNCTION(blas, cublasSetPointerMode)(handle.get(), pointers));
     };
     return job;
   };
-  return [=](const Problem& p, const Operands& operands) {
+  return [=](const BlasProblem& p, const Operands& operands) {
     return rotating(cuda.upload_copies(operands),
                     std::bind_front(prepare, p, operands.output.size()));
   };
@@ -100,7 +100,7 @@ auto prepare_with(const Cuda& cuda, const SharedObject& blas, const Mode& mode, 
 
 }  // namespace
 
-Library load_cublas(const tw::Context& context, const Mode& mode) {
+Contender load_cublas(const tw::Context& context, const Mode& mode) {
   const Cuda cuda(context.device().name());
   const SharedObject blas = load_cuda_library("cublas", CUBLAS_VER_MAJOR);
   int major = 0, minor = 0;

@@ -28,7 +28,7 @@ CublasLt::CublasLt(const CublasTypes& types, Cuda::Buffer workspace)
       handle_(make(LOAD_FUNCTION(library_, cublasLtCreate),
                    LOAD_FUNCTION(library_, cublasLtDestroy))) {}
 
-std::function<void()> CublasLt::product_with_relu(const Problem& p,
+std::function<void()> CublasLt::product_with_relu(const BlasProblem& p,
                                                   const std::vector<Cuda::Buffer>& buffers) const {
   const bool doubles = types_.stored == CUDA_R_64F;
   const auto product = make(LOAD_FUNCTION(library_, cublasLtMatmulDescCreate),

@@ -26,7 +26,7 @@ class CublasLt {
 
   /// One call of the algorithm that the library's heuristic puts first, which is looked up now. The
   /// buffers are a, b, the bias and the output.
-  std::function<void()> product_with_relu(const Problem& problem,
+  std::function<void()> product_with_relu(const BlasProblem& problem,
                                           const std::vector<Cuda::Buffer>& buffers) const;
 
  private:

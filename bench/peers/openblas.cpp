@@ -15,20 +15,20 @@ CBLAS_TRANSPOSE op(bool trans) { return trans ? CblasTrans : CblasNoTrans; }
 
 template <class Real>
 auto prepare_with(auto gemm, auto gemv, auto axpy, auto dot) {
-  return [=](const Problem& p, const Operands& operands) {
+  return [=](const BlasProblem& p, const Operands& operands) {
     const auto a = aligned_copy<Real>(operands.inputs[0]);
     const auto b = operands.inputs.size() > 1 ? aligned_copy<Real>(operands.inputs[1]) : nullptr;
     const auto out = aligned_copy<Real>(operands.output);
     return host_job("OpenBLAS", out, operands.output.size(), [=] {
-      if (p.routine == Routine::gemm) {
+      if (p.routine == BlasRoutine::gemm) {
         for (std::int64_t i = 0; i < p.batch; ++i) {
           gemm(CblasColMajor, op(p.trans_a), op(p.trans_b), p.m, p.n, p.k, 1,
                a.get() + i * p.m * p.k, p.lda(), b.get() + i * p.k * p.n, p.ldb(), 0,
                out.get() + i * p.m * p.n, p.m);
         }
-      } else if (p.routine == Routine::gemv) {
+      } else if (p.routine == BlasRoutine::gemv) {
         gemv(CblasColMajor, op(p.trans_a), p.m, p.n, 1, a.get(), p.m, b.get(), 1, 0, out.get(), 1);
-      } else if (p.routine == Routine::axpy) {
+      } else if (p.routine == BlasRoutine::axpy) {
         axpy(p.m, alpha, a.get(), 1, out.get(), 1);
       } else {
         *out = dot(p.m, a.get(), 1, b.get(), 1);
@@ -48,7 +48,7 @@ bool misses_this_processor([[maybe_unused]] std::string_view core) {
 
 }  // namespace
 
-Library load_openblas(const tw::Context&, const Mode& mode) {
+Contender load_openblas(const tw::Context&, const Mode& mode) {
   if (size_of(mode.dtype) == 2) throw std::runtime_error("it has no such mode");
   const SharedObject blas("libopenblas.so.0",
                           std::filesystem::path(TILEWRIGHT_OPENBLAS).parent_path());

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-void add_peer(std::vector<Library>& libraries, const std::string& name, const Run& run) {
+void add_peer(std::vector<Contender>& libraries, const std::string& name, const Run& run) {
   std::map<std::string, decltype(&load_cublas)> built_in{{"std", load_standard_scan}};
 #ifdef TILEWRIGHT_CUBLAS
   built_in["cublas"] = load_cublas;

@@ -20,8 +20,8 @@ Job scan_job(const Operands& operands) {
 
 }  // namespace
 
-Library load_standard_scan(const tw::Context&, const Mode&) {
-  return {name, "one thread", [](const Problem&, const Operands& operands) {
+Contender load_standard_scan(const tw::Context&, const Mode&) {
+  return {name, "one thread", [](const BlasProblem&, const Operands& operands) {
             return operands.dtype == tw::int32 ? scan_job<std::int32_t>(operands)
                                                : scan_job<float>(operands);
           }};

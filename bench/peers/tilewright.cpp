@@ -9,7 +9,7 @@ namespace bench {
 namespace {
 
 /// A BLAS operand op(x) of rows x columns, as the row-major array that is its transpose.
-tw::Array as_row_major(const Problem& p, const tw::Array& x, bool trans, std::int64_t rows,
+tw::Array as_row_major(const BlasProblem& p, const tw::Array& x, bool trans, std::int64_t rows,
                        std::int64_t columns) {
   if (p.batch == 1) return trans ? x.reshape({rows, columns}).T() : x.reshape({columns, rows});
   return trans ? tw::transpose(x.reshape({p.batch, rows, columns}), {0, 2, 1})
@@ -21,7 +21,7 @@ tw::Array gelu(const tw::Array& x) {
 }
 
 /// A column-major product is the row-major one with its operands swapped.
-Job product_job(std::string name, const Problem& p, const DeviceOperands& operands) {
+Job product_job(std::string name, const BlasProblem& p, const DeviceOperands& operands) {
   const tw::Array a = as_row_major(p, operands.inputs[0], p.trans_a, p.m, p.k);
   const tw::Array b = as_row_major(p, operands.inputs[1], p.trans_b, p.k, p.n);
   const tw::Array out = as_row_major(p, operands.output, false, p.m, p.n);
@@ -59,7 +59,7 @@ DeviceOperands duplicate(const DeviceOperands& arrays) {
   return copy;
 }
 
-DeviceOperands allocate(const tw::Context& context, const Problem& problem, tw::DType dtype) {
+DeviceOperands allocate(const tw::Context& context, const BlasProblem& problem, tw::DType dtype) {
   DeviceOperands arrays{{}, tw::empty({problem.output_size()}, dtype, context)};
   for (std::int64_t size : problem.input_sizes()) {
     arrays.inputs.push_back(tw::empty({size}, dtype, context));
@@ -85,32 +85,32 @@ Job launching_job(std::string name, const tw::Array& output, std::function<void(
   return job;
 }
 
-Job tilewright_job(std::string name, const Problem& p, const DeviceOperands& operands) {
+Job tilewright_job(std::string name, const BlasProblem& p, const DeviceOperands& operands) {
   const std::vector<tw::Array>& in = operands.inputs;
   const tw::Array& out = operands.output;
   switch (p.routine) {
-    case Routine::gemm:
+    case BlasRoutine::gemm:
       return product_job(std::move(name), p, operands);
-    case Routine::gemv: {
+    case BlasRoutine::gemv: {
       const tw::Array stored = in[0].reshape({p.n, p.m});
       const tw::Array a = p.trans_a ? stored : stored.T();
       return assignment(std::move(name), out, [a, x = in[1]] { return tw::dot(a, x); });
     }
-    case Routine::axpy: {
+    case BlasRoutine::axpy: {
       Job job = assignment(std::move(name), out, [x = in[0], y = out] { return y + alpha * x; });
       job.call = [x = in[0], y = out]() mutable { y += alpha * x; };
       return job;
     }
-    case Routine::dot:
+    case BlasRoutine::dot:
       return assignment(std::move(name), out.reshape({}),
                         [x = in[0], y = in[1]] { return tw::dot(x, y); });
-    case Routine::fused:
+    case BlasRoutine::fused:
       return assignment(std::move(name), out,
                         [a = in[0], b = in[1], c = in[2]] { return a * b + b * c - a * c; });
-    case Routine::transpose:
+    case BlasRoutine::transpose:
       return assignment(std::move(name), out.reshape({p.m, p.n}),
                         [a = in[0].reshape({p.n, p.m})] { return a.T(); });
-    case Routine::copy:
+    case BlasRoutine::copy:
       return assignment(std::move(name), out, [a = in[0]] { return a; });
   }
   throw std::logic_error("unknown routine");
@@ -121,18 +121,18 @@ Job cumsum_job(const DeviceOperands& arrays) {
                     [x = arrays.inputs[0]] { return tw::cumsum(x, 0, x.dtype()); });
 }
 
-Library library_on(const tw::Context& context, std::string name, std::string details,
-                   const decltype(Library::prepare_on)& prepare_on) {
-  const auto prepare = [=](const Problem& problem, const Operands& operands) {
+Contender library_on(const tw::Context& context, std::string name, std::string details,
+                     const decltype(Contender::prepare_on)& prepare_on) {
+  const auto prepare = [=](const BlasProblem& problem, const Operands& operands) {
     return rotating(upload_copies(context, operands), std::bind_front(prepare_on, problem));
   };
   return {std::move(name), std::move(details), prepare, prepare_on};
 }
 
-Library tilewright_library(const tw::Context& context, const std::string& name,
-                           std::string details) {
+Contender tilewright_library(const tw::Context& context, const std::string& name,
+                             std::string details) {
   return library_on(context, name, std::move(details),
-                    [=](const Problem& problem, const DeviceOperands& arrays) {
+                    [=](const BlasProblem& problem, const DeviceOperands& arrays) {
                       return tilewright_job(name, problem, arrays);
                     });
 }

@@ -20,7 +20,7 @@ DeviceOperands upload(const tw::Context& context, const Operands& operands);
 std::vector<DeviceOperands> upload_copies(const tw::Context& context, const Operands& operands);
 DeviceOperands duplicate(const DeviceOperands& arrays);
 /// Operands whose elements are not set.
-DeviceOperands allocate(const tw::Context& context, const Problem& problem, tw::DType dtype);
+DeviceOperands allocate(const tw::Context& context, const BlasProblem& problem, tw::DType dtype);
 
 /// A job that waits for and reads `output`. The caller adds the call.
 Job job_with_output(std::string name, const tw::Array& output);
@@ -35,15 +35,15 @@ Job assignment(std::string name, const tw::Array& out, Expression expression) {
   return job;
 }
 
-Job tilewright_job(std::string name, const Problem& problem, const DeviceOperands& operands);
+Job tilewright_job(std::string name, const BlasProblem& problem, const DeviceOperands& operands);
 /// The running sums of the first input, in its dtype.
 Job cumsum_job(const DeviceOperands& arrays);
 
 /// A library that works on arrays of this context.
-Library library_on(const tw::Context& context, std::string name, std::string details,
-                   const decltype(Library::prepare_on)& prepare_on);
+Contender library_on(const tw::Context& context, std::string name, std::string details,
+                     const decltype(Contender::prepare_on)& prepare_on);
 
-Library tilewright_library(const tw::Context& context, const std::string& name = "tilewright",
-                           std::string details = "with the profiles that it finds");
+Contender tilewright_library(const tw::Context& context, const std::string& name = "tilewright",
+                             std::string details = "with the profiles that it finds");
 
 }  // namespace bench

@@ -21,7 +21,7 @@ struct Exact {
   long double sum_of_magnitudes = 0;
 };
 
-std::vector<Exact> exact_elements(const Problem& p, const Sample& sample) {
+std::vector<Exact> exact_elements(const BlasProblem& p, const Sample& sample) {
   const Elements a(sample.dtype, sample.a), b(sample.dtype, sample.b);
   Random random(4);
   std::vector<Exact> elements(2048);
@@ -57,10 +57,10 @@ std::string variant_of(const Job& job) {
   return job.explain ? job.explain().at(0).candidate.variant : "";
 }
 
-void measure_sample(Run& run, const std::vector<Library>& libraries, const Problem& problem,
+void measure_sample(Run& run, const std::vector<Contender>& libraries, const BlasProblem& problem,
                     const Sample& sample) {
   const std::vector<Exact> exact = exact_elements(problem, sample);
-  for (const Library& library : libraries) {
+  for (const Contender& library : libraries) {
     run.attempt(fmt::format("accuracy of {}, {}", library.name, sample.name), [&] {
       const Job job = library.prepare(problem, sample.operands());
       Accuracy row{sample.name, library.name};
@@ -79,7 +79,8 @@ std::string kind_of(double value) {
   return std::isfinite(value) ? "finite" : value > 0 ? "inf" : "-inf";
 }
 
-void measure_hazards(Run& run, const Library& library, const Problem& problem, Sample sample) {
+void measure_hazards(Run& run, const Contender& library, const BlasProblem& problem,
+                     Sample sample) {
   const std::vector<Hazard> hazards = plant_hazards(problem, sample);
   const Job job = library.prepare(problem, sample.operands());
   const std::vector<std::byte> bytes = output_of(job, sample.output.size());
@@ -108,12 +109,12 @@ void measure_hazards(Run& run, const Library& library, const Problem& problem, S
   }
 }
 
-void measure_mode(Run& run, const Problem& problem) {
-  std::vector<Library> libraries{tilewright_library(run.context)};
+void measure_mode(Run& run, const BlasProblem& problem) {
+  std::vector<Contender> libraries{tilewright_library(run.context)};
   add_peer(libraries, vendor_blas(run), run);
   const std::vector<Sample> samples = finite_samples(problem, run.mode.dtype);
   for (const Sample& sample : samples) measure_sample(run, libraries, problem, sample);
-  for (const Library& library : libraries) {
+  for (const Contender& library : libraries) {
     run.attempt("accuracy of " + library.name,
                 [&] { measure_hazards(run, library, problem, samples[0]); });
   }
@@ -124,7 +125,7 @@ void measure_mode(Run& run, const Problem& problem) {
 void measure_accuracy(Run& run) {
   // On a GPU, large enough for the matrix units to be chosen.
   const std::int64_t side = run.gpu_suite() ? 1024 : 32;
-  const Problem problem{Routine::gemm, side, side, run.gpu_suite() ? 1024 : 256, true};
+  const BlasProblem problem{BlasRoutine::gemm, side, side, run.gpu_suite() ? 1024 : 256, true};
   fmt::print(
       "\nAccuracy of {}. error: |errors| / |results|, in the 2-norm;\n"
       "worst: the largest error of an element, over the sum of its terms' magnitudes.\n",

@@ -8,11 +8,11 @@
 namespace bench {
 namespace {
 
-double gigabytes_per_second(const Problem& problem, tw::DType dtype, double microseconds) {
+double gigabytes_per_second(const BlasProblem& problem, tw::DType dtype, double microseconds) {
   return problem.traffic() * size_of(dtype) / microseconds / 1e3;
 }
 
-Job checked_copy(Run& run, const Problem& copy) {
+Job checked_copy(Run& run, const BlasProblem& copy) {
   const Operands operands = run.operands(copy);
   const DeviceOperands arrays = upload(run.context, operands);
   Job job = fastest_copy(arrays);
@@ -22,7 +22,7 @@ Job checked_copy(Run& run, const Problem& copy) {
   return job;
 }
 
-void measure(Run& run, const Problem& problem, const Problem& copy, const Job& copy_job) {
+void measure(Run& run, const BlasProblem& problem, const BlasProblem& copy, const Job& copy_job) {
   const Operands operands = run.operands(problem);
   const Job job = tilewright_job("tilewright", problem, upload(run.context, operands));
   Check(problem, operands)(job);
@@ -43,11 +43,11 @@ void measure_bandwidth(Run& run) {
   const std::int64_t size = side * side;
   fmt::print("\n{:<26}{:>11}{:>11}{:>11}{:>8}\n", "bandwidth", "us", "GB/s", "copy GB/s", "share");
 
-  const Problem copy{Routine::copy, size};
+  const BlasProblem copy{BlasRoutine::copy, size};
   const Job copy_job = checked_copy(run, copy);
-  for (const Problem& problem :
-       {Problem{Routine::axpy, size}, Problem{Routine::dot, size}, Problem{Routine::fused, size},
-        Problem{Routine::transpose, side, side}}) {
+  for (const BlasProblem& problem :
+       {BlasProblem{BlasRoutine::axpy, size}, BlasProblem{BlasRoutine::dot, size},
+        BlasProblem{BlasRoutine::fused, size}, BlasProblem{BlasRoutine::transpose, side, side}}) {
     run.attempt(to_string(problem), [&] { measure(run, problem, copy, copy_job); });
   }
 }

@@ -74,7 +74,7 @@ std::vector<Finalist> rank_finalists(const Run& run, const Job& product, const U
   return ranking;
 }
 
-Choice measure(Run& run, const UnseenShape& shape) {
+ChoiceResult measure(Run& run, const UnseenShape& shape) {
   const Operands operands = run.operands(shape.problem);
   const std::vector<DeviceOperands> copies = upload_copies(run.context, operands);
   const auto prepare = std::bind_front(tilewright_job, "the library's choice", shape.problem);
@@ -100,7 +100,7 @@ Choice measure(Run& run, const UnseenShape& shape) {
     copies[0].output.write(operands.output.data());
     check(checked);
   }
-  Schedule schedule = run.schedule;
+  TimingPlan schedule = run.schedule;
   schedule.round_microseconds /= 2;
   schedule.settle = false;
   const std::vector<double> times = time_interleaved(jobs, schedule);
@@ -147,7 +147,7 @@ void measure_choice(Run& run) {
              "best, us", "ratio", "finalists");
   for (const UnseenShape& shape : shapes) {
     run.attempt(to_string(shape), [&] {
-      const Choice row = measure(run, shape);
+      const ChoiceResult row = measure(run, shape);
       run.rows().choices.push_back(row);
       fmt::print("{:<10}{:<26}{:>11.1f}{:>11.1f}{:>7.2f}{:>11}\n", shape.kind, to_string(shape),
                  row.chosen_microseconds, row.best_microseconds, row.ratio(), row.finalists);

@@ -59,26 +59,26 @@ std::map<std::string, Timing> time_real_library(Run& run) {
 
 /// Where buffers lie in memory can move a call's time by more than the two interfaces differ. So
 /// `second` takes over the arrays of `first`, which must be prepared and checked before it.
-void share_arrays(const tw::Context& context, Library& first, Library& second) {
+void share_arrays(const tw::Context& context, Contender& first, Contender& second) {
   const auto arrays = std::make_shared<std::vector<DeviceOperands>>();
-  first.prepare = [=, prepare = first.prepare_on](const Problem& problem,
+  first.prepare = [=, prepare = first.prepare_on](const BlasProblem& problem,
                                                   const Operands& operands) {
     *arrays = upload_copies(context, operands);
     return rotating(*arrays, std::bind_front(prepare, problem));
   };
-  second.prepare = [=, prepare = second.prepare_on](const Problem& problem,
+  second.prepare = [=, prepare = second.prepare_on](const BlasProblem& problem,
                                                     const Operands& operands) {
     arrays->front().output.write(operands.output.data());
     return rotating(std::exchange(*arrays, {}), std::bind_front(prepare, problem));
   };
 }
 
-void tabulate(Run& run, const std::vector<Library>& libraries, const std::vector<Problem>& problems,
-              const std::map<std::string, Timing>& real) {
-  std::vector<Library> columns = libraries;
+void tabulate(Run& run, const std::vector<Contender>& libraries,
+              const std::vector<BlasProblem>& problems, const std::map<std::string, Timing>& real) {
+  std::vector<Contender> columns = libraries;
   if (!real.empty()) columns.push_back({real_name, "untuned, in a process of its own", {}});
   print_heading(run, columns);
-  for (const Problem& problem : problems) {
+  for (const BlasProblem& problem : problems) {
     const std::string name = to_string(problem);
     run.attempt(name, [&] {
       Comparison row = compare(run, libraries, problem);
@@ -92,7 +92,7 @@ void tabulate(Run& run, const std::vector<Library>& libraries, const std::vector
 }  // namespace
 
 void measure_drop_in(Run& run) {
-  std::vector<Library> libraries;
+  std::vector<Contender> libraries;
   add_peer(libraries, "drop-in", run);
   if (libraries.empty()) return;
   libraries.push_back(tilewright_library(run.context));
@@ -102,11 +102,11 @@ void measure_drop_in(Run& run) {
   if (run.options.peers.contains("clblast")) {
     run.attempt(real_name, [&] { real = time_real_library(run); });
   }
-  tabulate(run, libraries, run.problems([](const Problem& p) { return p.group == Group::suite; }),
-           real);
+  tabulate(run, libraries,
+           run.problems([](const BlasProblem& p) { return p.group == Group::suite; }), real);
 
   if (run.gpu_suite()) add_peer(libraries, "cublas", run);
-  const Problem batched{.m = 64, .n = 64, .k = 64, .batch = run.gpu_suite() ? 1000 : 10};
+  const BlasProblem batched{.m = 64, .n = 64, .k = 64, .batch = run.gpu_suite() ? 1000 : 10};
   tabulate(run, libraries, {batched}, {});
 }
 

@@ -25,8 +25,8 @@ void print_row(const Epilogue& relu, const Epilogue& gelu) {
   fmt::print("\n");
 }
 
-void measure(Run& run, const std::vector<Library>& peers, const Problem& product) {
-  const Problem with_relu = with_epilogue(product, Activation::relu);
+void measure(Run& run, const std::vector<Contender>& peers, const BlasProblem& product) {
+  const BlasProblem with_relu = with_epilogue(product, Activation::relu);
   const Operands operands = run.operands(with_relu);
   // Our jobs share their buffers, so that only the kernels differ.
   const std::vector<DeviceOperands> copies = upload_copies(run.context, operands);
@@ -40,7 +40,7 @@ void measure(Run& run, const std::vector<Library>& peers, const Problem& product
   const EpilogueCheck check(with_relu, operands, run.mode.precision, jobs[0]);
   check(jobs[1], Activation::relu);
   check(jobs[2], Activation::gelu);
-  for (const Library& peer : peers) {
+  for (const Contender& peer : peers) {
     run.attempt("cuBLASLt on " + to_string(product), [&] {
       const Job job = peer.prepare(with_relu, operands);
       check(job, Activation::relu);
@@ -67,12 +67,12 @@ void measure(Run& run, const std::vector<Library>& peers, const Problem& product
 }  // namespace
 
 void measure_epilogue(Run& run) {
-  std::vector<Library> peers;
+  std::vector<Contender> peers;
   if (run.gpu_suite()) add_peer(peers, "cublas", run);
   fmt::print("\n{:<30}{:>11}{:>11}{:>8}{:>11}{:>8}{:>10}{}\n", "dot(A, B) + bias, activated",
              "bare, us", "ReLU, us", "ratio", "GELU, us", "ratio", "launches",
              peers.empty() ? "" : "  cuBLASLt's ReLU, us (our speed over its)");
-  for (const Problem& product : run.problems_for_epilogues()) {
+  for (const BlasProblem& product : run.problems_for_epilogues()) {
     run.attempt("epilogue of " + to_string(product), [&] { measure(run, peers, product); });
   }
 }

@@ -40,7 +40,7 @@ Latency measure(const Run& run, const Job& job, const Job& bare) {
 }
 
 std::vector<Job> small_calls(Run& run) {
-  const Problem axpy{Routine::axpy, elements};
+  const BlasProblem axpy{BlasRoutine::axpy, elements};
   const Operands operands = run.operands(axpy);
   const DeviceOperands arrays = upload(run.context, operands);
   const tw::Array& x = arrays.inputs[0];
@@ -64,7 +64,7 @@ std::vector<Job> small_calls(Run& run) {
 void measure_latency(Run& run) {
   // One group, of one item on a CPU, is the least that a device can be asked to do.
   const std::size_t items = run.context.device().is_gpu() ? 32 : 1;
-  const DeviceOperands operands = upload(run.context, run.operands({Routine::axpy, elements}));
+  const DeviceOperands operands = upload(run.context, run.operands({BlasRoutine::axpy, elements}));
   const Job bare = raw_kernel_job({"tiny", "", items, items}, operands);
   const Job bare_with_event = raw_kernel_job({"tiny", "", items, items, true}, operands);
 

@@ -7,8 +7,8 @@
 namespace bench {
 namespace {
 
-std::vector<Library> load_libraries(const Run& run) {
-  std::vector<Library> libraries{tilewright_library(run.context)};
+std::vector<Contender> load_libraries(const Run& run) {
+  std::vector<Contender> libraries{tilewright_library(run.context)};
   if (!run.gpu_suite()) {
     const tw::Context untuned(run.context.device());
     untuned.search_profiles(false);
@@ -22,13 +22,13 @@ std::vector<Library> load_libraries(const Run& run) {
 }  // namespace
 
 void compare_with_peers(Run& run) {
-  const std::vector<Problem> suite = run.problems_for_peers();
+  const std::vector<BlasProblem> suite = run.problems_for_peers();
   if (suite.empty()) return;
 
-  const std::vector<Library> libraries = load_libraries(run);
+  const std::vector<Contender> libraries = load_libraries(run);
   run.rows().libraries = libraries;
   print_heading(run, libraries);
-  for (const Problem& problem : suite) {
+  for (const BlasProblem& problem : suite) {
     run.attempt(to_string(problem), [&] {
       const Comparison row = compare(run, libraries, problem);
       run.rows().comparisons.push_back(row);

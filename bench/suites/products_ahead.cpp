@@ -11,13 +11,13 @@ namespace bench {
 namespace {
 
 /// Rotation needs these.
-void add_copies_of_operands(std::vector<Problem>& problems) {
+void add_copies_of_operands(std::vector<BlasProblem>& problems) {
   std::set<std::int64_t> sizes;
-  for (const Problem& problem : problems) {
+  for (const BlasProblem& problem : problems) {
     for (std::int64_t size : problem.input_sizes()) sizes.insert(size);
     sizes.insert(problem.output_size());
   }
-  for (std::int64_t size : sizes) problems.push_back({Routine::copy, size});
+  for (std::int64_t size : sizes) problems.push_back({BlasRoutine::copy, size});
 }
 
 }  // namespace
@@ -48,14 +48,14 @@ void compile_share_of_products(Run& run) {
   for (const Mode& mode : run.options.modes) {
     if (mode.dtype == tw::float64 && !run.context.device().has_float64()) continue;
     run.enter(mode);
-    std::vector<Problem> problems = run.problems_for_peers();
-    for (const Problem& product : run.problems_for_epilogues()) {
+    std::vector<BlasProblem> problems = run.problems_for_peers();
+    for (const BlasProblem& product : run.problems_for_epilogues()) {
       for (Activation activation : {Activation::none, Activation::relu, Activation::gelu}) {
         problems.push_back(with_epilogue(product, activation));
       }
     }
     if (run.gpu_suite()) add_copies_of_operands(problems);
-    for (const Problem& problem : problems) {
+    for (const BlasProblem& problem : problems) {
       try {
         compile(tilewright_job("", problem, allocate(run.context, problem, mode.dtype)));
       } catch (const std::runtime_error&) {

@@ -6,7 +6,7 @@
 
 namespace bench {
 
-std::vector<Sample> finite_samples(const Problem& p, tw::DType dtype) {
+std::vector<Sample> finite_samples(const BlasProblem& p, tw::DType dtype) {
   using Scale = std::function<double()>;
   Random random(3);
   const auto draw = [&](std::int64_t size, const Scale& scale) {
@@ -35,7 +35,7 @@ std::vector<Sample> finite_samples(const Problem& p, tw::DType dtype) {
           sample("subnormal results", tiny, tiny)};
 }
 
-std::vector<Hazard> plant_hazards(const Problem& p, Sample& sample) {
+std::vector<Hazard> plant_hazards(const BlasProblem& p, Sample& sample) {
   constexpr double inf = std::numeric_limits<double>::infinity();
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   using Terms = std::vector<double>;

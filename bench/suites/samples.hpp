@@ -21,7 +21,7 @@ struct Sample {
 
 /// Numbers uniform in [-1, 1), and then those of extreme magnitudes. Every exact result is in the
 /// dtype's range.
-std::vector<Sample> finite_samples(const Problem& problem, tw::DType dtype);
+std::vector<Sample> finite_samples(const BlasProblem& problem, tw::DType dtype);
 
 /// What a sum meets, and what IEEE arithmetic makes of it.
 struct Hazard {
@@ -31,6 +31,6 @@ struct Hazard {
 
 /// Plants an infinity or NaN in each of the first rows of a uniform sample. Element i of the
 /// product then meets hazard i, and the rows that follow meet none.
-std::vector<Hazard> plant_hazards(const Problem& problem, Sample& sample);
+std::vector<Hazard> plant_hazards(const BlasProblem& problem, Sample& sample);
 
 }  // namespace bench

@@ -33,12 +33,12 @@ void measure(Run& run) {
   const Bytes sums = bytes_of(series.sums);
   std::vector<Job> jobs{cumsum_job(upload(run.context, operands))};
   require_output(jobs[0], sums);
-  Scan row{operands.dtype, run.options.elements};
+  ScanResult row{operands.dtype, run.options.elements};
   row.extra_memory = static_cast<double>(extra_bytes(run.context, jobs[0])) / sums.size();
 
-  std::vector<Library> peers;
+  std::vector<Contender> peers;
   add_peer(peers, run.gpu_suite() ? "cub" : "std", run);
-  for (const Library& peer : peers) {
+  for (const Contender& peer : peers) {
     run.attempt(peer.name, [&] {
       const Job job = peer.prepare({}, operands);
       require_output(job, sums);

@@ -81,10 +81,10 @@ bool was_tuned(const GemmEntry& entry, const ProductSizes& sizes) {
 }
 
 /// In column-major terms, the operands trade places.
-Problem as_problem(const std::string& template_name, const ProductSizes& sizes) {
+BlasProblem as_problem(const std::string& template_name, const ProductSizes& sizes) {
   const bool left_transposed = template_name.starts_with("gemm_t");
   const bool right_transposed = template_name.ends_with('t');
-  return {Routine::gemm, sizes.n, sizes.m, sizes.k, right_transposed, left_transposed};
+  return {BlasRoutine::gemm, sizes.n, sizes.m, sizes.k, right_transposed, left_transposed};
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ std::vector<UnseenShape> unseen_shapes(const std::vector<GemmEntry>& entries, bo
     for (int draws = 0; shapes.size() < wanted && draws < most_draws; ++draws) {
       const GemmEntry& entry = entries[shapes.size() % entries.size()];
       const ProductSizes sizes = draw(random, kind, gpu_sized);
-      const Problem problem = as_problem(entry.template_name, sizes);
+      const BlasProblem problem = as_problem(entry.template_name, sizes);
       const auto same = [&](const UnseenShape& shape) { return shape.problem == problem; };
       if (was_tuned(entry, sizes) || std::any_of(shapes.begin(), shapes.end(), same)) continue;
       shapes.push_back({kind.name, entry.template_name, problem, entry.finalists});
@@ -109,7 +109,7 @@ std::vector<UnseenShape> unseen_shapes(const std::vector<GemmEntry>& entries, bo
 }
 
 std::string to_string(const UnseenShape& shape) {
-  const Problem& p = shape.problem;
+  const BlasProblem& p = shape.problem;
   return fmt::format("{} {}x{}x{}", shape.template_name, p.n, p.m, p.k);
 }
 

@@ -13,7 +13,7 @@ struct UnseenShape {
   /// "square", "skinny", and so on.
   std::string kind;
   std::string template_name;
-  Problem problem;
+  BlasProblem problem;
   std::vector<tilewright::Candidate> finalists;
 };
 

@@ -38,7 +38,7 @@ class Vector {
   operator Operand() const { return array(); }
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   explicit Vector(std::shared_ptr<const detail::VectorState> state) : state_(std::move(state)) {}
 
   std::shared_ptr<const detail::VectorState> state_;
@@ -62,7 +62,7 @@ class Functor {
           const std::string& body);
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
 
   std::shared_ptr<const detail::FunctorState> state_;
 };

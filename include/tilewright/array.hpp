@@ -87,7 +87,7 @@ class Array {
   cl_mem native() const;
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   void read_as(DType dtype, void* destination) const;
 
   std::shared_ptr<const detail::Handle> handle_;
@@ -103,7 +103,7 @@ class Operand {
   Operand(T value) : value_(Scalar(value)) {}
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   std::variant<Array, Scalar> value_;
 };
 

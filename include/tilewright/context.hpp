@@ -15,7 +15,7 @@
 namespace tilewright {
 
 namespace detail {
-struct Access;
+struct Internals;
 struct ContextState;
 struct QueueState;
 }  // namespace detail
@@ -80,7 +80,7 @@ class Context {
   friend bool operator==(const Context&, const Context&) = default;
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   explicit Context(std::shared_ptr<detail::ContextState> state) : state_(std::move(state)) {}
 
   std::shared_ptr<detail::ContextState> state_;
@@ -107,7 +107,7 @@ class Queue {
   friend bool operator==(const Queue&, const Queue&) = default;
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   Queue(Context context, detail::QueueState* state) : context_(std::move(context)), state_(state) {}
 
   Context context_;

@@ -23,7 +23,7 @@ class Statement {
   const std::vector<Array>& targets() const;
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   explicit Statement(std::shared_ptr<const detail::StatementState> state)
       : state_(std::move(state)) {}
 

@@ -69,7 +69,7 @@ class UserTemplate {
   const std::map<std::string, std::string>& sources() const;
 
  private:
-  friend detail::Access;
+  friend detail::Internals;
   explicit UserTemplate(std::shared_ptr<const detail::UserTemplateState> state)
       : state_(std::move(state)) {}
 

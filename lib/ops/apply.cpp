@@ -12,7 +12,8 @@ using expression::Op;
 
 Context context_of(std::initializer_list<Operand*> operands) {
   for (Operand* operand : operands) {
-    if (const auto* array = std::get_if<Array>(&Access::value(*operand))) return array->context();
+    if (const auto* array = std::get_if<Array>(&Internals::value(*operand)))
+      return array->context();
   }
   return default_context();
 }

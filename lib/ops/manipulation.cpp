@@ -10,7 +10,7 @@
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 using expression::apply;
 using expression::Op;
 using runtime::Session;
@@ -67,18 +67,18 @@ Array transpose(Array x, const Axes& axes) {
                                    to_string(*axes.list()), to_string(x.shape())));
     }
   }
-  return with_layout(x, core::select_axes(Access::view(x).layout, order));
+  return with_layout(x, core::select_axes(Internals::view(x).layout, order));
 }
 
 Array Array::T() const { return transpose(*this); }
 
 Array broadcast_to(Array x, const Shape& shape) {
   core::check_shape(shape, x.dtype());
-  return with_layout(x, core::broadcast(Access::view(x).layout, shape, "broadcast_to"));
+  return with_layout(x, core::broadcast(Internals::view(x).layout, shape, "broadcast_to"));
 }
 
 Array diag(Array x, std::int64_t k) {
-  if (x.ndim() == 2) return with_layout(x, core::diagonal(Access::view(x).layout, k));
+  if (x.ndim() == 2) return with_layout(x, core::diagonal(Internals::view(x).layout, k));
   if (x.ndim() != 1)
     throw ValueError(
         fmt::format("diag: shape {} is neither a vector's nor a matrix's", to_string(x.shape())));

@@ -13,7 +13,7 @@
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 using expression::NodePtr;
 using expression::origin_step;
 using runtime::Session;
@@ -69,7 +69,7 @@ struct detail::RoutineState {
 };
 
 Array detail::RoutineState::number(size_t at, double value) const {
-  return Access::make_array(expression::constant(context, value, number_dtypes[at]));
+  return Internals::make_array(expression::constant(context, value, number_dtypes[at]));
 }
 
 Blanks detail::RoutineState::make_blanks(const std::string& alignment) const {
@@ -79,12 +79,12 @@ Blanks detail::RoutineState::make_blanks(const std::string& alignment) const {
     const NodePtr& node =
         blanks.arrays.emplace_back(expression::make_node(context, {.dtype = dtype}).node);
     node->buffer.reset(new driver::Buffer{.is_blank = true});
-    arrays.push_back(Access::make_array({node, {shape, strides, alignment[arrays.size()]}}));
+    arrays.push_back(Internals::make_array({node, {shape, strides, alignment[arrays.size()]}}));
   }
   std::vector<Array> numbers;
   while (numbers.size() < number_dtypes.size()) {
     numbers.push_back(number(numbers.size(), 0));
-    blanks.numbers.push_back(Access::view(numbers.back()).node);
+    blanks.numbers.push_back(Internals::view(numbers.back()).node);
   }
   Array result = definition(arrays, numbers);
   Session session(context, "routine");

@@ -42,7 +42,7 @@ void Array::read(void* destination) const {
 
 void Array::write(const void* source) const {
   if (size() == 0) return;
-  if (!core::is_row_major(detail::Access::view(*this).layout))
+  if (!core::is_row_major(detail::Internals::view(*this).layout))
     return set(array(source, size(), shape(), dtype(), context()));
   const Event done = [&] {
     Session session(context(), "write");

@@ -21,14 +21,14 @@ struct detail::UserTemplateState {
 
 namespace {
 
-using detail::Access;
+using detail::Internals;
 using kernels::Declaration;
 using kernels::DeclaredArgument;
 using kernels::Template;
 using runtime::Session;
 
 UserTemplate handle_for(Declaration declaration) {
-  return Access::make<UserTemplate>(std::make_shared<const detail::UserTemplateState>(
+  return Internals::make<UserTemplate>(std::make_shared<const detail::UserTemplateState>(
       detail::UserTemplateState{kernels::template_of(std::move(declaration))}));
 }
 
@@ -68,7 +68,7 @@ TemplateChoice describe(const Declaration& declaration, const profile::Choice& c
 }
 
 bool start_alike(const Array& a, const Array& b) {
-  return Access::view(a).node == Access::view(b).node && a.offset() == b.offset();
+  return Internals::view(a).node == Internals::view(b).node && a.offset() == b.offset();
 }
 
 /// Writes the results in one statement: each inout's to that array, and the others to new ones.

@@ -6,20 +6,20 @@
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 using runtime::Session;
 using runtime::View;
 
-void Access::refuse_null() {
+void Internals::refuse_null() {
   throw ValueError("the array is a handle to nothing: it was never set, or was moved from");
 }
 
-const Shape& Array::shape() const { return Access::view(*this).layout.shape; }
-const Strides& Array::strides() const { return Access::view(*this).layout.strides; }
-std::int64_t Array::offset() const { return Access::view(*this).layout.offset; }
-DType Array::dtype() const { return Access::view(*this).dtype(); }
+const Shape& Array::shape() const { return Internals::view(*this).layout.shape; }
+const Strides& Array::strides() const { return Internals::view(*this).layout.strides; }
+std::int64_t Array::offset() const { return Internals::view(*this).layout.offset; }
+DType Array::dtype() const { return Internals::view(*this).dtype(); }
 std::int64_t Array::size() const { return core::count(shape()); }
-const Context& Array::context() const { return Access::view(*this).node->context; }
+const Context& Array::context() const { return Internals::view(*this).node->context; }
 
 bool Array::is_pending() const {
   const Session session(context(), "is_pending");
@@ -27,12 +27,12 @@ bool Array::is_pending() const {
 }
 
 Array Array::view(const std::vector<Index>& indices) const {
-  return runtime::with_layout(*this, core::index(Access::view(*this).layout, indices));
+  return runtime::with_layout(*this, core::index(Internals::view(*this).layout, indices));
 }
 
 Array Array::reshape(const Shape& shape) const {
   const Shape resolved = core::resolve_reshape(this->shape(), shape);
-  if (const auto layout = core::reshape(Access::view(*this).layout, resolved))
+  if (const auto layout = core::reshape(Internals::view(*this).layout, resolved))
     return runtime::with_layout(*this, *layout);
   return astype(dtype()).reshape(resolved);
 }

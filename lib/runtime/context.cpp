@@ -11,8 +11,8 @@
 
 namespace tilewright {
 
-using detail::Access;
 using detail::ContextState;
+using detail::Internals;
 using detail::QueueState;
 using driver::query;
 using runtime::Session;
@@ -115,27 +115,27 @@ cl_context Context::native() const { return state_->context(); }
 
 Queue Context::queue() const {
   const Session session(*this, "queue");
-  return Access::make_queue(*this, session.site().queue);
+  return Internals::make_queue(*this, session.site().queue);
 }
 
 std::vector<Queue> Context::queues() const {
   const Session session(*this, "queues");
   std::vector<Queue> all;
-  for (const auto& queue : state_->queues) all.push_back(Access::make_queue(*this, *queue));
+  for (const auto& queue : state_->queues) all.push_back(Internals::make_queue(*this, *queue));
   return all;
 }
 
 Queue Context::add_queue(QueueOptions options) const {
   const Session session(*this, "add_queue");
   state_->queues.push_back(make_queue(state_->context, state_->device, options));
-  return Access::make_queue(*this, *state_->queues.back());
+  return Internals::make_queue(*this, *state_->queues.back());
 }
 
 Queue Context::adopt_queue(cl_command_queue queue) const {
   if (queue == nullptr) throw ValueError("adopt_queue: the queue is null");
   const Session session(*this, "adopt_queue");
   for (const auto& each : state_->queues) {
-    if (each->commands.native() == queue) return Access::make_queue(*this, *each);
+    if (each->commands.native() == queue) return Internals::make_queue(*this, *each);
   }
   const cl::CommandQueue shared(queue, true);
   if (query<CL_QUEUE_CONTEXT>(shared)() != native() ||
@@ -143,7 +143,7 @@ Queue Context::adopt_queue(cl_command_queue queue) const {
     throw ValueError("adopt_queue: the queue belongs to another context or device");
   }
   state_->queues.push_back(std::make_unique<QueueState>(queue));
-  return Access::make_queue(*this, *state_->queues.back());
+  return Internals::make_queue(*this, *state_->queues.back());
 }
 
 void Context::synchronize() const {

@@ -10,7 +10,7 @@
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 using expression::snapshot_of;
 using runtime::Session;
 using runtime::View;
@@ -60,7 +60,7 @@ Statement make_statement(std::vector<Array> targets, std::span<Operand> operands
   }
   // Else the statement would read a target's formula rather than its elements.
   for (const View& target : written) session.evaluate(target.node);
-  return Access::make<Statement>(std::make_shared<const detail::StatementState>(
+  return Internals::make<Statement>(std::make_shared<const detail::StatementState>(
       detail::StatementState{std::move(targets), snapshot_of({values, written})}));
 }
 
@@ -86,7 +86,7 @@ Statement assign(const std::vector<Array>& targets, std::vector<Array> values) {
 }
 
 Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
-  const detail::StatementState& state = Access::state(statement);
+  const detail::StatementState& state = Internals::state(statement);
   Enqueued enqueued{statement.target(), {}};
   Session session(state.context(), "enqueue", options.queue);
   for (const Array& target : state.targets) session.prepare_to_write(session.look(target));
@@ -112,7 +112,7 @@ void evaluate(const std::vector<Array>& arrays) {
 }
 
 std::vector<StepInfo> explain(const Statement& statement, const std::optional<Queue>& queue) {
-  const detail::StatementState& state = Access::state(statement);
+  const detail::StatementState& state = Internals::state(statement);
   const Session session(state.context(), "explain", queue);
   return runtime::describe_steps(session.site(), state.current().graph);
 }
@@ -128,7 +128,7 @@ std::vector<StepInfo> explain(const Array& expression, const std::optional<Queue
 }
 
 void runtime::compile(const Statement& statement) {
-  const detail::StatementState& state = Access::state(statement);
+  const detail::StatementState& state = Internals::state(statement);
   Session session(state.context(), "compile");
   session.commands(state.current());
 }

@@ -17,22 +17,22 @@ void check_dtype(const core::DeviceInfo& device, DType dtype) {
 }
 
 Session::Session(Context context, std::string_view operation, const std::optional<Queue>& queue)
-    : context_(std::move(context)), state_(Access::state(context_)), operation_(operation) {
+    : context_(std::move(context)), state_(Internals::state(context_)), operation_(operation) {
   driver::enter_opencl();
   if (queue && queue->context() != context_) {
     throw ValueError(
         fmt::format("{}: the queue and the arrays belong to different contexts", operation));
   }
   lock_ = std::unique_lock(state_.mutex);
-  queue_ = queue ? &Access::state(*queue) : state_.queues.front().get();
+  queue_ = queue ? &Internals::state(*queue) : state_.queues.front().get();
 }
 
 const View& Session::look(const Array& array) const {
-  const View& view = Access::view(array);
+  const View& view = Internals::view(array);
   if (view.node->context != context_) {
     throw ValueError(fmt::format("{}: the arrays belong to different contexts, on {} and on {}",
                                  operation_, state_.info.name,
-                                 Access::state(view.node->context).info.name));
+                                 Internals::state(view.node->context).info.name));
   }
   return view;
 }
@@ -44,7 +44,7 @@ View Session::take(Array& array) const {
 }
 
 Value Session::take(Operand& operand) const {
-  auto& value = Access::value(operand);
+  auto& value = Internals::value(operand);
   if (auto* array = std::get_if<Array>(&value)) return take(*array);
   return std::get<Scalar>(value);
 }
@@ -54,7 +54,7 @@ Array Session::give(View view) {
   if (expression::is_overgrown(view.node)) evaluate(view.node);
   expression::register_as_reader(view.node);
   const bool should_sweep = state_.small_results.note(view.node);
-  Array result = Access::make_array(std::move(view));
+  Array result = Internals::make_array(std::move(view));
   if (should_sweep) release_dropped_inputs();
   return result;
 }

@@ -7,12 +7,12 @@
 
 #include "expression/elementwise.hpp"
 #include "expression/snapshot.hpp"
-#include "runtime/access.hpp"
 #include "runtime/command_list.hpp"
+#include "runtime/internals.hpp"
 
 namespace tilewright::runtime {
 
-using detail::Access;
+using detail::Internals;
 using expression::NodePtr;
 using expression::Value;
 using expression::View;
@@ -80,7 +80,7 @@ Array transform(Array& x, std::string_view operation, const Function& function) 
 
 /// Another view of the same elements.
 inline Array with_layout(const Array& x, const core::Layout& layout) {
-  return Access::make_array({Access::view(x).node, layout});
+  return Internals::make_array({Internals::view(x).node, layout});
 }
 
 }  // namespace tilewright::runtime

@@ -7,12 +7,12 @@ namespace tilewright::runtime {
 
 kernels::Registry templates_of(const Context& context) {
   const Session session(context, "templates");
-  return Access::state(context).templates();
+  return Internals::state(context).templates();
 }
 
 const kernels::Template& add_template(const Context& context, kernels::Template declared) {
   const Session session(context, "add_template");
-  return Access::state(context).profiles.add_template(std::move(declared));
+  return Internals::state(context).profiles.add_template(std::move(declared));
 }
 
 std::vector<Array> express(std::span<const Array> operands,

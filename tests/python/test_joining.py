@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import assert_same, launches, ramp
 
 import tilewright as tw
+from support import assert_same, launches, ramp
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -33,7 +33,9 @@ def test_random_joins_agree_with_numpy(seed):
 
 
 def test_parts_of_several_dtypes_are_promoted():
-    hosts, devices = zip(*(ramp(5, dtype=each) for each in [np.int8] * 3 + [np.float32]), strict=True)
+    hosts, devices = zip(
+        *(ramp(5, dtype=each) for each in [np.int8] * 3 + [np.float32]), strict=True
+    )
     assert_same(tw.concatenate(devices), np.concatenate(hosts))
 
 

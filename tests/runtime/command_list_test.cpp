@@ -1,5 +1,5 @@
 // One command list serves many calls: statements with several targets, windows, and routines.
-#include "runtime/access.hpp"
+#include "runtime/internals.hpp"
 #include "runtime/state.hpp"
 #include "tests/support/support.hpp"
 
@@ -7,7 +7,7 @@ namespace tilewright::test {
 namespace {
 
 size_t count_plans(const Context& context) {
-  return detail::Access::state(context.queue()).plans.size();
+  return detail::Internals::state(context.queue()).plans.size();
 }
 
 TEST(CommandLists, ASlidingWindowIsPlannedOnceForEachAlignment) {

@@ -5,7 +5,7 @@
 #include <tilewright/algorithms.hpp>
 
 #include "driver/opencl.hpp"
-#include "runtime/access.hpp"
+#include "runtime/internals.hpp"
 #include "tests/support/quirks.hpp"
 #include "tests/support/support.hpp"
 
@@ -117,7 +117,7 @@ TEST(Events, EveryKernelOfAStepHasOne) {
 TEST(Contexts, LiveAsLongAsTheirArraysAndNoLonger) {
   for (int again = 0; again < 2; ++again) {
     Array x = counting({3}, Context(default_device())) + 1;
-    const std::weak_ptr<expression::Node> node = detail::Access::view(x).node;
+    const std::weak_ptr<expression::Node> node = detail::Internals::view(x).node;
     const cl::Context native(x.context().native(), true);
     EXPECT_EQ(download(x), (Values{1, 2, 3}));
     EXPECT_EQ(x.context().statistics().compiles, 1);

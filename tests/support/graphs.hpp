@@ -6,7 +6,7 @@
 #include "expression/snapshot.hpp"
 #include "kernel/render.hpp"
 #include "planner/plan.hpp"
-#include "runtime/access.hpp"
+#include "runtime/internals.hpp"
 #include "templates/builtin.hpp"
 #include "templates/gemm/product.hpp"
 #include "templates/reduce/reduction.hpp"
@@ -18,7 +18,7 @@ using expression::Op;
 using expression::View;
 
 inline Context no_context() {
-  return detail::Access::make<Context>(std::shared_ptr<detail::ContextState>());
+  return detail::Internals::make<Context>(std::shared_ptr<detail::ContextState>());
 }
 
 inline View data(const Shape& shape, DType dtype = float32) {

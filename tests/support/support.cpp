@@ -10,7 +10,7 @@
 
 #include "core/element.hpp"
 #include "driver/devices.hpp"
-#include "runtime/access.hpp"
+#include "runtime/internals.hpp"
 #include "runtime/state.hpp"
 #include "support/text.hpp"
 
@@ -41,7 +41,7 @@ Context new_context(const core::DeviceInfo& info) {
   const auto state = std::make_shared<detail::ContextState>(shared, first.device(), info);
   state->queues.push_back(std::make_unique<detail::QueueState>(
       shared, cl::Device(first.device().native(), true), false));
-  Context context = detail::Access::make<Context>(state);
+  Context context = detail::Internals::make<Context>(state);
   context.search_profiles(false);
   return context;
 }

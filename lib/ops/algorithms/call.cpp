@@ -10,7 +10,7 @@ namespace tilewright::algorithms {
 
 namespace {
 
-using detail::Access;
+using detail::Internals;
 using detail::VectorState;
 using expression::converted;
 using expression::Op;
@@ -33,10 +33,11 @@ int64_t common_length(std::string_view operation, const std::vector<Vector>& vec
 Context context_of(const std::vector<Vector>& vectors,
                    const std::vector<std::variant<Vector, Functor>>& others) {
   for (const Vector& vector : vectors) {
-    if (const auto& context = Access::state(vector).context) return *context;
+    if (const auto& context = Internals::state(vector).context) return *context;
   }
   for (const auto& other : others) {
-    if (auto context = std::visit([](const auto& it) { return Access::state(it).context; }, other))
+    if (auto context =
+            std::visit([](const auto& it) { return Internals::state(it).context; }, other))
       return *context;
   }
   return default_context();
@@ -74,7 +75,7 @@ View Call::read(const Vector& vector, const Selection& selection) {
 
 // The selection moves down to the arrays, so that only the selected elements are ever computed.
 View Call::read(const Vector& vector, int64_t length, const Selection& selection) {
-  const VectorState& state = Access::state(vector);
+  const VectorState& state = Internals::state(vector);
   switch (state.kind) {
     case Kind::stored:
       return select(session_.look(state.array), selection);
@@ -102,7 +103,7 @@ View Call::read(const Vector& vector, int64_t length, const Selection& selection
 }
 
 void Call::write(const Vector& vector, View values, Selection selection) {
-  const VectorState& state = Access::state(vector);
+  const VectorState& state = Internals::state(vector);
   if (state.kind == Kind::permuted) {
     View indices = read(state.parts[1], selection);
     if (selection.positions && state.size) {
@@ -150,7 +151,7 @@ View Call::capture(const Vector& vector) {
 }
 
 expression::Closure Call::close(const Functor& functor) {
-  const detail::FunctorState& state = Access::state(functor);
+  const detail::FunctorState& state = Internals::state(functor);
   expression::Closure closure{state.function};
   for (const auto& each : state.captures) {
     const auto* const number = std::get_if<Scalar>(&each);
@@ -173,7 +174,7 @@ View Call::apply(const Functor& functor, const std::vector<Vector>& arguments, D
 // Operators commute, and so can take the faster templates.
 kernels::Fold Call::fold(const Functor& functor, DType dtype) {
   detail::check_arity(functor, 2, operation_);
-  const std::optional<Op> op = Access::state(functor).op;
+  const std::optional<Op> op = Internals::state(functor).op;
   // For floats, C's comparisons treat NaN otherwise than `maximum` and `minimum` do.
   if (op == Op::add || op == Op::multiply || (op && !is_floating(dtype))) return {*op};
   return {.closure = close(functor)};

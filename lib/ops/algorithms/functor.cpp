@@ -8,11 +8,11 @@
 #include "codegen/tokens.hpp"
 #include "core/element.hpp"
 #include "ops/algorithms/recipe.hpp"
-#include "runtime/access.hpp"
+#include "runtime/internals.hpp"
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 
 namespace {
 
@@ -85,7 +85,7 @@ Scalar detail::with_c_type(const Scalar& value) {
 }
 
 void detail::check_arity(const Functor& functor, size_t arity, std::string_view operation) {
-  const size_t own = Access::state(functor).function->parameters.size();
+  const size_t own = Internals::state(functor).function->parameters.size();
   if (own == arity) return;
   throw ValueError(fmt::format("{}: the functor must have {} parameter{}, not {}", operation, arity,
                                arity == 1 ? "" : "s", own));
@@ -112,8 +112,8 @@ Functor::Functor(const Captures& captures, const std::vector<std::string>& param
     if (!vector->size())
       throw ValueError(fmt::format("functor: the captured vector '{}' has no length", name));
     state.captures.emplace_back(*vector);
-    state.weight += Access::state(*vector).weight;
-    if (!state.context) state.context = Access::state(*vector).context;
+    state.weight += Internals::state(*vector).weight;
+    if (!state.context) state.context = Internals::state(*vector).context;
     // The length is one more number, so that a new one compiles nothing.
     if (const std::string size = fmt::format("tw_size_of_{}", name);
         replace_size_calls(function.body, name, size)) {

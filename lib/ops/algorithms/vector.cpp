@@ -7,7 +7,7 @@
 
 namespace tilewright {
 
-using detail::Access;
+using detail::Internals;
 using detail::VectorState;
 using Kind = VectorState::Kind;
 
@@ -21,13 +21,13 @@ Vector finish(VectorState state, std::string_view operation) {
     state.weight += part.weight;
     if (!state.context) state.context = part.context;
   };
-  for (const Vector& part : state.parts) include(Access::state(part));
-  if (state.functor) include(Access::state(*state.functor));
+  for (const Vector& part : state.parts) include(Internals::state(part));
+  if (state.functor) include(Internals::state(*state.functor));
   if (state.weight > detail::max_vector_parts) {
     throw ValueError(fmt::format("{}: a virtual vector can be made of at most {} vectors",
                                  operation, detail::max_vector_parts));
   }
-  return Access::make<Vector>(std::make_shared<const VectorState>(std::move(state)));
+  return Internals::make<Vector>(std::make_shared<const VectorState>(std::move(state)));
 }
 
 Vector generated(Kind kind, const Scalar& value, std::optional<int64_t> size,
@@ -72,7 +72,7 @@ Vector constant(Scalar value, std::optional<std::int64_t> size) {
 
 // Reversal moves down to the arrays, where it is a stride.
 Vector reversed(const Vector& vector) {
-  VectorState state = Access::state(vector);
+  VectorState state = Internals::state(vector);
   if (state.kind == Kind::stored) return state.array[Slice{{}, {}, -1}];
   if (state.kind == Kind::counter && !state.size)
     throw ValueError("reversed: a counter with no length has no end to start from");

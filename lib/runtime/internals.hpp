@@ -19,7 +19,7 @@ class Handle {
   const expression::View view;
 };
 
-struct Access {
+struct Internals {
   /// What stands behind a context, a queue, a statement, a functor or a vector.
   template <class Public>
   static auto& state(const Public& handle) {
