@@ -62,6 +62,8 @@ endif()
 add_library(tilewright::tilewright ALIAS tilewright)
 set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_compile_features(tilewright PUBLIC cxx_std_20)
+set_source_files_properties(lib/driver/program_cache.cpp PROPERTIES
+  COMPILE_DEFINITIONS TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 tilewright_precompile(tilewright)
 # A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)

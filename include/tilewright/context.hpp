@@ -32,7 +32,7 @@ struct Statistics {
   std::int64_t launches = 0;
   /// Programs built from source.
   std::int64_t compiles = 0;
-  /// Programs loaded from the disk cache.
+  /// Programs loaded from the disk cache, or from a folder given to `load_kernels`.
   std::int64_t cache_loads = 0;
   /// Device memory that arrays use, and that the pool keeps for later ones.
   std::int64_t bytes_in_use = 0;
@@ -70,6 +70,11 @@ class Context {
   /// With false, only overrides, loaded profiles and untuned choices count; profiles from
   /// `TILEWRIGHT_PROFILE`, the user's folder and the library itself are passed over.
   void search_profiles(bool enabled) const;
+
+  /// Uses the kernels that `tune compile` put in a folder, so that they need not be compiled. What
+  /// is damaged, or was made for another device or driver, is passed over with a warning. Kernels
+  /// are code: load only folders that you trust.
+  void load_kernels(const std::string& folder) const;
 
   Statistics statistics() const;
   /// Gives pooled and scratch memory back to the driver. Arrays keep theirs.

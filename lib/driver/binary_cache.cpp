@@ -22,6 +22,20 @@ constexpr size_t max_file_bytes = 64 << 20;
 constexpr std::uintmax_t max_total_bytes = 512 << 20;
 constexpr size_t stores_per_trim = 64;
 
+/// The key and the binary, if the file is whole.
+std::optional<std::string> read_contents(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+  try {
+    const std::string file = support::read_file(path, max_file_bytes);
+    std::string rest = file.substr(std::min(fingerprint_length, file.size()));
+    if (file.starts_with(support::fingerprint(rest))) return rest;
+  } catch (const Error&) {
+    // A file that cannot be read is as good as a damaged one.
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 fs::path BinaryCache::path_of(std::string_view key) const {
@@ -29,20 +43,26 @@ fs::path BinaryCache::path_of(std::string_view key) const {
 }
 
 std::optional<std::string> BinaryCache::load(std::string_view key) const {
-  std::error_code ignored;
+  if (folder_.empty()) return std::nullopt;
   const fs::path path = path_of(key);
-  if (folder_.empty() || !fs::is_regular_file(path, ignored)) return std::nullopt;
-  std::string file;
-  try {
-    file = support::read_file(path, max_file_bytes);
-  } catch (const Error&) {
+  const std::optional<std::string> contents = read_contents(path);
+  if (!contents || contents->size() == key.size() || !contents->starts_with(key))
     return std::nullopt;
+  std::error_code ignored;
+  if (writable_) fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  return contents->substr(key.size());
+}
+
+BinaryCache::Census BinaryCache::take_census(std::string_view prefix) const {
+  Census census;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_)) {
+    if (file.path().extension() != ".bin") continue;
+    const std::optional<std::string> contents = read_contents(file.path());
+    ++(!contents                       ? census.damaged
+       : contents->starts_with(prefix) ? census.fitting
+                                       : census.foreign);
   }
-  if (file.size() <= fingerprint_length + key.size()) return std::nullopt;
-  const std::string_view rest = std::string_view(file).substr(fingerprint_length);
-  if (!file.starts_with(support::fingerprint(rest)) || !rest.starts_with(key)) return std::nullopt;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
-  return std::string(rest.substr(key.size()));
+  return census;
 }
 
 void BinaryCache::store(std::string_view key, std::string_view binary) {

@@ -30,7 +30,8 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, const core::D
       device_(std::move(device)),
       options_(info.has_exact_divide ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
                                      : "-w -cl-std=CL1.2"),
-      key_prefix_(fmt::format("{}\n{}\n{}\n", info.name, info.driver, options_)),
+      key_prefix_(
+          fmt::format("{}\n{}\n{}\n{}\n", TILEWRIGHT_VERSION, info.name, info.driver, options_)),
       programs_(max_programs),
       disk_(kernel_folder()) {}
 
@@ -43,14 +44,42 @@ std::shared_ptr<Kernel> ProgramCache::kernel(const std::string& source, const st
   return kernel;
 }
 
+void ProgramCache::add_folder(const std::filesystem::path& folder) {
+  const auto warn = [&](const std::string& fault) {
+    support::warn(fmt::format("passing over kernels in {}: {}", folder.string(), fault));
+  };
+  BinaryCache cache(folder, false);
+  try {
+    const auto [fitting, foreign, damaged] = cache.take_census(key_prefix_);
+    if (damaged > 0)
+      warn(fmt::format("{} of {} files are damaged", damaged, fitting + foreign + damaged));
+    if (fitting > 0) return added_.push_back(std::move(cache));
+    // One folder may serve several devices, so foreign files beside fitting ones are no fault.
+    if (foreign > 0) warn("they were compiled for another device, driver or release of Tilewright");
+    if (foreign + damaged == 0) warn("it holds none");
+  } catch (const std::filesystem::filesystem_error& error) {
+    warn(error.code().message());
+  }
+}
+
+std::optional<cl::Program> ProgramCache::find_on_disk(const std::string& key) const {
+  for (const BinaryCache& cache : added_) {
+    const std::optional<std::string> binary = cache.load(key);
+    if (!binary) continue;
+    if (auto program = load(*binary)) return program;
+    support::warn(fmt::format("passing over kernels in {}: the driver refuses some of them",
+                              cache.folder().string()));
+  }
+  const std::optional<std::string> binary = disk_.load(key);
+  return binary ? load(*binary) : std::nullopt;
+}
+
 cl::Program ProgramCache::build(const std::string& source, const std::string& label, Forms forms) {
   const std::string key = key_prefix_ + source + '\0';
-  if (const auto binary = disk_.load(key)) {
-    if (auto program = load(*binary)) {
-      ++loads_;
-      if (support::logging()) support::log("load " + label);
-      return *program;
-    }
+  if (const auto program = find_on_disk(key)) {
+    ++loads_;
+    if (support::logging()) support::log("load " + label);
+    return *program;
   }
   const auto start = std::chrono::steady_clock::now();
   cl::Program program = compile(source, label, forms);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/device_info.hpp"
 #include "core/kernel_form.hpp"
@@ -26,6 +27,9 @@ class ProgramCache {
   /// kept; that throws ValueError.
   std::shared_ptr<Kernel> kernel(const std::string& source, const std::string& name,
                                  const std::string& label, Forms forms = {});
+  /// Adds a folder to look in, before the user's cache. It is never written to. Warns of what in it
+  /// is of no use.
+  void add_folder(const std::filesystem::path& folder);
   void clear() { programs_.clear(); }
 
   int64_t compiles() const { return compiles_; }
@@ -38,6 +42,7 @@ class ProgramCache {
   };
 
   cl::Program build(const std::string& source, const std::string& label, Forms forms);
+  std::optional<cl::Program> find_on_disk(const std::string& key) const;
   std::optional<cl::Program> load(const std::string& binary) const;
   cl::Program compile(const std::string& source, const std::string& label, Forms forms) const;
   std::string binary_of(const cl::Program& program) const;
@@ -47,6 +52,7 @@ class ProgramCache {
   std::string options_;
   std::string key_prefix_;
   support::LruCache<std::string, Entry> programs_;
+  std::vector<BinaryCache> added_;
   BinaryCache disk_;
   int64_t compiles_ = 0;
   int64_t loads_ = 0;

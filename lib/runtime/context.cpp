@@ -168,6 +168,11 @@ void Context::search_profiles(bool enabled) const {
   state_->forget_plans();
 }
 
+void Context::load_kernels(const std::string& folder) const {
+  const Session session(*this, "load_kernels");
+  state_->programs.add_folder(folder);
+}
+
 Statistics Context::statistics() const {
   const Session session(*this, "statistics");
   return {state_->launches, state_->programs.compiles(), state_->programs.loads(),

@@ -110,8 +110,7 @@ TEST(ProgramCache, AFailedBuildGivesTheCompilersMessage) {
 class DiskCache : public testing::Test {
  protected:
   /// Computes in a new context.
-  static Statistics compute() {
-    const Context context = new_context();
+  static Statistics compute(const Context& context = new_context()) {
     EXPECT_EQ(download(counting({3}, context) + 1), (Values{1, 2, 3}));
     return context.statistics();
   }
@@ -136,6 +135,39 @@ TEST_F(DiskCache, SparesCompilingAndHealsItself) {
 
   const Variable off("TILEWRIGHT_DISK_CACHE", "0");
   EXPECT_EQ(compute().cache_loads, 0);
+}
+
+TEST_F(DiskCache, AFolderOfKernelsSparesCompilingOrIsPassedOverWithAWarning) {
+  default_device();
+  {
+    const Variable home("XDG_CACHE_HOME", folder_.path());
+    compute();
+  }
+  const Variable off("TILEWRIGHT_DISK_CACHE", "0");
+  const std::string kernels = folder_.path("tilewright/kernels");
+  const auto warning = [](const std::string& folder, int compiles,
+                          const core::DeviceInfo& info = device_info()) {
+    return printed_by([&] {
+      const Context context = new_context(info);
+      context.load_kernels(folder);
+      EXPECT_EQ(compute(context).compiles, compiles) << folder;
+    });
+  };
+  EXPECT_EQ(warning(kernels, 0), "");
+
+  core::DeviceInfo updated = device_info();
+  updated.driver += " and later";
+  EXPECT_TRUE(contains(warning(kernels, 1, updated), {kernels, "another device, driver"}));
+  EXPECT_TRUE(contains(warning(folder_.path("absent"), 1), {"absent", "No such file"}));
+  EXPECT_TRUE(contains(warning(folder_.path(), 1), {"holds none"}));
+
+  const std::string path = folder_.files().at(0);
+  const std::string whole = read_text(path);
+  folder_.write("tilewright/kernels/cut.bin", whole.substr(0, 10));
+  EXPECT_TRUE(contains(warning(kernels, 0), {"1 of 2 files are damaged"}));
+  folder_.write(path, whole.substr(0, whole.size() - 1));
+  EXPECT_TRUE(contains(warning(kernels, 1), {"2 of 2 files are damaged"}));
+  EXPECT_EQ(folder_.files().size(), 2);
 }
 
 TEST_F(DiskCache, AHomeThatCannotBeWrittenIsNoError) {

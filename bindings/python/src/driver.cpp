@@ -98,6 +98,10 @@ void bind_context(nb::module_& module) {
       .def("load_profile_json", &Context::load_profile_json, "text"_a, Releases())
       .def("search_profiles", &Context::search_profiles, "enabled"_a, Releases(),
            "With False, only overrides, loaded profiles and untuned choices count.")
+      .def(
+          "load_kernels",
+          [](const Context& self, const std::filesystem::path& path) { self.load_kernels(path); },
+          "folder"_a, Releases(), "Uses the kernels that `tune compile` put in a folder.")
       .def("statistics", &Context::statistics, Releases())
       .def("clear_caches", &Context::clear_caches, Releases(),
            "Gives pooled memory back to the driver, and forgets compiled kernels and plans.")
