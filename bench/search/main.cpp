@@ -19,7 +19,7 @@ using Texts = std::vector<std::string>;
 constexpr const char* usage = R"(Measures how quickly tune's search finds fast candidates.
 
   tilewright-search-bench replay FILE [SEEDS]
-      counts the evaluations that searches need on a recording, over 20 seeds by default
+      runs searches on a recording, or on a cache file of Kernel Tuner's; 20 seeds by default
   tilewright-search-bench record VARIANT NAME=VALUE,VALUE... FLAGS
       times every combination of these values. The flags are tune's: one --template, --dtype,
       --shape, --budget, --device, --jobs, and --output for the recording
@@ -47,44 +47,44 @@ void run_record(const Texts& words) {
   write_recording(record(words[1], axes, options, worker), options.file);
 }
 
-/// Each line is a shape, and the last their sum.
+using Outcomes = std::map<Strategy, Outcome>;
+
+void print_outcomes(const std::string& label, const Outcomes& outcomes) {
+  const std::map<Strategy, const char*> names{{Strategy::random, "random search"},
+                                              {Strategy::cold, "tune, knowing nothing"},
+                                              {Strategy::warm, "tune, from untuned choices"}};
+  for (const auto& [strategy, outcome] : outcomes) {
+    fmt::print("{:<18}{:<28}{:>12.0f}{:>10.0f}{:>8.3f}\n",
+               strategy == Strategy::random ? label : "", names.at(strategy), outcome.evaluations,
+               outcome.programs, fmt::join(outcome.shares, ""));
+  }
+}
+
 void run_replay(const Texts& words) {
-  constexpr double share = 0.95;
+  constexpr double goal = 0.95;
   const auto seeds = words.size() == 2 ? 20 : tw::support::parse_integer(words[2]).value_or(0);
   if (words.size() > 3 || seeds < 1 || seeds > 10'000)
     throw tuner::UsageError("replay takes a file, and from 1 to 10000 seeds");
   const Recording recording = read_recording(words[1]);
-  fmt::print(
-      "{}: {} programs on {}\nMean evaluations (and programs) to reach {:.0f}% of the best speed, "
-      "over {} seeds\n\n",
-      recording.subject, recording.programs.size(), recording.device, 100 * share, seeds);
-  fmt::print("{:<18}{:>16}{:>16}{:>8}{:>22}{:>8}\n", "shape", "random", "tune, cold", "share",
-             "from untuned choices", "share");
-  using Costs = std::map<Strategy, Cost>;
-  const auto print = [](const std::string& label, Costs costs) {
-    const auto cell = [&](Strategy strategy) {
-      return fmt::format("{:.0f} ({:.0f})", costs[strategy].evaluations, costs[strategy].programs);
-    };
-    const auto ratio = [&](Strategy strategy) {
-      return costs[strategy].evaluations / costs[Strategy::random].evaluations;
-    };
-    fmt::print("{:<18}{:>16}{:>16}{:>8.2f}{:>22}{:>8.2f}\n", label, cell(Strategy::random),
-               cell(Strategy::cold), ratio(Strategy::cold), cell(Strategy::warm),
-               ratio(Strategy::warm));
-  };
-  Costs totals;
+  fmt::print("{}: {} programs on {}; means over {} seeds\n\n",
+             tw::support::printable(recording.subject), recording.programs.size(),
+             tw::support::printable(recording.device), seeds);
+  fmt::print("{:>68}{:>24}\n", fmt::format("to {:.0f}% of the optimum", 100 * goal),
+             "share of it after");
+  fmt::print("{:<18}{:<28}{:>12}{:>10}{:>8}\n", "shape", "strategy", "evaluations", "programs",
+             fmt::join(milestones, ""));
+  Outcomes means;
   for (size_t shape = 0; shape < recording.shapes.size(); ++shape) {
-    Costs costs;
+    Outcomes outcomes;
     for (const Strategy strategy : {Strategy::random, Strategy::cold, Strategy::warm}) {
-      costs[strategy] = replay(recording, shape, strategy, share, static_cast<int>(seeds));
-      totals[strategy].evaluations += costs[strategy].evaluations;
-      totals[strategy].programs += costs[strategy].programs;
+      outcomes[strategy] = replay(recording, shape, strategy, goal, static_cast<int>(seeds));
+      means[strategy].add(outcomes[strategy], 1 / static_cast<double>(recording.shapes.size()));
     }
     Values extents;
     for (const tw::core::Size& size : recording.shapes[shape]) extents.push_back(size.value);
-    print(fmt::to_string(fmt::join(extents, "x")), costs);
+    print_outcomes(fmt::to_string(fmt::join(extents, "x")), outcomes);
   }
-  print("all", totals);
+  if (recording.shapes.size() > 1) print_outcomes("mean", means);
 }
 
 int run(const Texts& words) {

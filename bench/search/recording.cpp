@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/search/kernel_tuner_cache.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "support/files.hpp"
@@ -14,6 +15,8 @@ namespace {
 using tw::profile::Json;
 using tw::profile::max_size;
 using tw::profile::Place;
+
+constexpr size_t max_recording_bytes = 1 << 30;
 
 Json to_json(const std::vector<Axis>& axes) {
   Json json = Json::object();
@@ -127,7 +130,10 @@ void write_recording(const Recording& recording, const std::string& file) {
 }
 
 Recording read_recording(const std::string& file) {
-  const Json json = tw::profile::parse_json(tw::profile::read_profile_text(file), file);
+  std::string text = tw::support::read_file(file, max_recording_bytes);
+  if (text.starts_with("\x1f\x8b")) throw tw::Error(file + " is compressed; gunzip it first");
+  if (is_kernel_tuner_cache(text)) return parse_kernel_tuner_cache(std::move(text), file);
+  const Json json = tw::profile::parse_json(text, file);
   const Place top(json, file);
   const Place space = top["space"];
   Recording recording;

@@ -50,7 +50,7 @@ struct Recording {
 constexpr size_t max_launches = 26;
 
 void write_recording(const Recording& recording, const std::string& file);
-/// Throws Error with the file, the place and the cause.
+/// Also reads Kernel Tuner's cache files. Throws Error with the file, the place and the cause.
 Recording read_recording(const std::string& file);
 
 }  // namespace bench

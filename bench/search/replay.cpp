@@ -15,11 +15,14 @@ namespace tuner = tw::tuner;
 /// One shape of a recording, in place of a device.
 class Oracle {
  public:
-  Oracle(const Recording& recording, size_t shape, double share)
-      : recording_(recording), shape_(shape), launches_(combinations(recording.launched)) {
+  Oracle(const Recording& recording, size_t shape, double goal)
+      : recording_(recording),
+        shape_(shape),
+        launches_(combinations(recording.launched)),
+        goal_(goal) {
     for (const auto& [program, shapes] : recording.programs) {
       if (shapes.empty()) continue;
-      for (const double time : shapes[shape].microseconds) goal_ = std::min(goal_, time / share);
+      for (const double time : shapes[shape].microseconds) optimum_ = std::min(optimum_, time);
     }
   }
 
@@ -39,21 +42,31 @@ class Oracle {
         shapes.empty() ? 0 : shapes[shape_].microseconds[launch_of(parameters).value()];
     programs_.insert(program);
     ++evaluations_;
-    is_reached_ = is_reached_ || (found > 0 && found <= goal_);
+    if (share_ < goal_) {
+      outcome_.evaluations = evaluations_;
+      outcome_.programs = static_cast<double>(programs_.size());
+    }
+    if (found > 0) share_ = std::max(share_, optimum_ / found);
+    for (size_t at = 0; at < milestones.size(); ++at) {
+      if (evaluations_ <= milestones[at]) outcome_.shares[at] = share_;
+    }
     return found;
   }
 
-  bool is_reached() const { return is_reached_; }
-  Cost cost() const { return {evaluations_, static_cast<double>(programs_.size())}; }
+  /// Whether further evaluations would change nothing of the outcome.
+  bool is_done() const { return share_ >= (evaluations_ < milestones.back() ? 1 : goal_); }
+  const Outcome& outcome() const { return outcome_; }
 
  private:
   const Recording& recording_;
   size_t shape_;
   std::vector<Values> launches_;
-  double goal_ = INFINITY;
+  double goal_;
+  double optimum_ = INFINITY;
   std::set<Values> programs_;
-  double evaluations_ = 0;
-  bool is_reached_ = false;
+  int evaluations_ = 0;
+  double share_ = 0;
+  Outcome outcome_;
 };
 
 /// Declares the recorded space as a template would.
@@ -86,7 +99,7 @@ kernels::Template declare(const Recording& recording, size_t shape, const Oracle
   return tmpl;
 }
 
-/// Goes on to the goal, or through all the candidates.
+/// Goes on to the end, or through all the candidates.
 void draw_at_random(const Recording& recording, Oracle& oracle, uint64_t seed) {
   const std::vector<Values> launches = combinations(recording.launched);
   std::vector<std::pair<const Values*, const Values*>> left;
@@ -95,7 +108,7 @@ void draw_at_random(const Recording& recording, Oracle& oracle, uint64_t seed) {
   }
   tilewright::Random random(seed);
   std::set<std::pair<const Values*, size_t>> timed;
-  for (; !oracle.is_reached() && !left.empty(); left.pop_back()) {
+  for (; !oracle.is_done() && !left.empty(); left.pop_back()) {
     std::swap(left[random() % left.size()], left.back());
     tw::Parameters parameters = named(recording.compiled, *left.back().first);
     parameters.merge(named(recording.launched, *left.back().second));
@@ -112,7 +125,7 @@ void run_search(const Recording& recording, size_t shape, Oracle& oracle, bool i
   const tuner::DeviceInfo device;
   tuner::Search search(task, device, seed);
   if (is_warm) suggest_starts(search, task, device, {});
-  for (int turn = 0, idle = 0; !oracle.is_reached() && idle < 20; ++turn) {
+  for (int turn = 0, idle = 0; !oracle.is_done() && idle < 20; ++turn) {
     const auto proposal = turn % 2 == 0 ? search.propose() : search.propose_built();
     idle = proposal ? 0 : idle + 1;
     if (!proposal) continue;
@@ -122,22 +135,28 @@ void run_search(const Recording& recording, size_t shape, Oracle& oracle, bool i
       search.reject(proposal->candidate, "it failed when it was recorded");
     }
   }
-  if (!oracle.is_reached()) draw_at_random(recording, oracle, seed);
+  if (!oracle.is_done()) draw_at_random(recording, oracle, seed);
 }
 
 }  // namespace
 
-Cost replay(const Recording& recording, size_t shape, Strategy strategy, double share, int seeds) {
-  Cost mean;
+void Outcome::add(const Outcome& other, double weight) {
+  evaluations += weight * other.evaluations;
+  programs += weight * other.programs;
+  for (size_t at = 0; at < shares.size(); ++at) shares[at] += weight * other.shares[at];
+}
+
+Outcome replay(const Recording& recording, size_t shape, Strategy strategy, double goal,
+               int seeds) {
+  Outcome mean;
   for (int seed = 0; seed < seeds; ++seed) {
-    Oracle oracle(recording, shape, share);
+    Oracle oracle(recording, shape, goal);
     if (strategy == Strategy::random) {
       draw_at_random(recording, oracle, seed);
     } else {
       run_search(recording, shape, oracle, strategy == Strategy::warm, seed);
     }
-    mean.evaluations += oracle.cost().evaluations / seeds;
-    mean.programs += oracle.cost().programs / seeds;
+    mean.add(oracle.outcome(), 1.0 / seeds);
   }
   return mean;
 }

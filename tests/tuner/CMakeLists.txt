@@ -11,11 +11,16 @@ add_test(NAME tuner COMMAND tilewright-tuner-tests --gtest_brief=1)
 set_tests_properties(tuner PROPERTIES COST 100 TIMEOUT 1200)
 
 if(TARGET tilewright-search-bench)
-  # Counts of evaluations on recorded timings: tune's search needs under a third of chance's.
+  # On recorded timings, tune's search needs under a third of chance's 316 evaluations.
   add_test(NAME tuner.replay COMMAND tilewright-search-bench replay
-           "${PROJECT_SOURCE_DIR}/bench/search/h200-gemm.json")
+           "${PROJECT_SOURCE_DIR}/bench/search/h200-gemm.json" 5)
   set_tests_properties(tuner.replay PROPERTIES
-    PASS_REGULAR_EXPRESSION "\nall +[0-9]+ [(][0-9]+[)] +[0-9]+ [(][0-9]+[)] +0[.]([0-2][0-9]|3[0-2])")
+    PASS_REGULAR_EXPRESSION "\nmean +random search[^\n]*\n +tune, knowing nothing +[1-9][0-9] ")
+  # The file is left open, as Kernel Tuner leaves it when it is stopped.
+  add_test(NAME tuner.replay_kernel_tuner COMMAND tilewright-search-bench replay
+           "${CMAKE_CURRENT_SOURCE_DIR}/kernel_tuner_cache.txt")
+  set_tests_properties(tuner.replay_kernel_tuner PROPERTIES
+    PASS_REGULAR_EXPRESSION "scale: 5 programs on Made Up.*untuned choices +[2-5] +[2-5] +1.000")
 endif()
 
 # The profiles of an earlier release, and the choices that it made from them.

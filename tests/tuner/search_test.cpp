@@ -185,6 +185,67 @@ TEST(Search, ForgetsTheTimesOfARejectedCandidate) {
   EXPECT_EQ(pick_finalists(search.trials(), 5), std::vector{numbered(0)});
 }
 
+/// Parameters P0, P1, ... from 1 to 10, of which the first `tied` pairs must be equal.
+Template with_digits(int parameters, int tied) {
+  Template tmpl = builtin("elementwise_1d");
+  kernels::Variant variant{.name = "digits"};
+  const auto name = [](int at) { return "P" + std::to_string(at); };
+  for (int at = 0; at < parameters; ++at)
+    variant.parameters.push_back({{name(at), "", 1, 1, 10, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}});
+  for (int at = 0; at < tied; ++at) {
+    variant.constraints.push_back({"a pair is equal", [=](const kernels::Setting& s) {
+                                     return s[name(2 * at)] == s[name(2 * at + 1)];
+                                   }});
+  }
+  variant.footprint = [](const kernels::Setting&) { return kernels::Footprint{}; };
+  variant.schedule = [](const kernels::Setting&) { return kernels::Schedule{}; };
+  tmpl.variants = {variant};
+  return tmpl;
+}
+
+TEST(Search, GainsInAHugeSpaceOfWhichHardlyAnyIsValid) {
+  const Template tmpl = with_digits(30, 12);  // One in 10^12 of 10^30.
+  const Candidate optimum = kernels::complete(tmpl, {});
+  Search search({&tmpl, float32, {vector_of(1024)}}, gpu, 0);
+  explore(search, optimum, 80);
+  ASSERT_EQ(search.trials().size(), 80U);
+  for (const Trial& trial : search.trials()) EXPECT_TRUE(search.space().is_valid(trial.candidate));
+  // A random candidate takes 50, give or take 5.
+  EXPECT_LT(search.best(0), 30);
+}
+
+TEST(Search, TriesEachCandidateOfASmallSpaceOnceAndThenEnds) {
+  const Template tmpl = with_digits(3, 1);
+  Search search({&tmpl, float32, {vector_of(1024)}}, gpu, 0);
+  int proposals = 0;
+  for (; const auto proposal = search.propose(); ++proposals) {
+    if (proposals % 3 == 0) search.reject(proposal->candidate, "wrong");
+    if (proposals % 3 == 1) search.record(*proposal, {5});
+  }
+  EXPECT_EQ(proposals, 100);
+  EXPECT_EQ(search.trials().size(), 100U);
+}
+
+TEST(Surrogate, LearnsWhichParameterMattersAndAvoidsWhatIsUnderWay) {
+  const Template tmpl = with_digits(3, 0);
+  const Space space({&tmpl, float32}, gpu);
+  Random random(1);
+  std::vector<Parameters> tried(40);
+  std::vector<Surrogate::Example> examples;
+  for (Parameters& each : tried) {
+    each = space.sample("digits", random).parameters;
+    examples.push_back({&each, 20.0 - static_cast<double>(std::abs(each["P1"] - 7))});
+  }
+  Surrogate surrogate(tmpl.variants[0].parameters);
+  for (int fit = 0; fit < 50; ++fit) surrogate.fit(examples, {});
+  const Parameters good{{"P0", 1}, {"P1", 7}, {"P2", 1}};
+  const double gain = surrogate.expected_gain(good);
+  for (const int64_t value : {1, 4, 10})
+    EXPECT_GT(gain, 10 * surrogate.expected_gain({{"P0", 1}, {"P1", value}, {"P2", 1}})) << value;
+  surrogate.fit(examples, std::array{&good});
+  EXPECT_LT(surrogate.expected_gain(good), gain / 2);
+}
+
 TEST(Fitting, FinalistsServeEveryShapeBeforeNearMisses) {
   const std::vector<Trial> trials{
       {numbered(0), {10, 50}}, {numbered(1), {11, 55}}, {numbered(2), {90, 10}}};

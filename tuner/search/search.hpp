@@ -1,8 +1,9 @@
 // Deciding what to measure next. It knows no device and no clock.
 //
-// Each shape in turn is the target: one of its best candidates is mutated many ways, and the mutant
-// whose values have done best so far is tried there and on the shapes most like it. A candidate
-// that comes near the best anywhere then spreads to the other shapes, for as long as it does well.
+// Each shape in turn is the target. A surrogate is fitted to the timings on it and on shapes like
+// it, and rates mutants of its best candidates, and random ones. The one that promises most is
+// tried there and on the shapes most like it. A candidate that comes near the best anywhere then
+// spreads to the other shapes, for as long as it does well.
 #pragma once
 
 #include <deque>
@@ -11,6 +12,7 @@
 #include <set>
 
 #include "tuner/search/space.hpp"
+#include "tuner/search/surrogate.hpp"
 
 namespace tilewright::tuner {
 
@@ -61,14 +63,15 @@ class Search {
   double best(size_t shape) const { return best_[shape]; }
 
  private:
-  /// How well a variant's trials with each value of each parameter have done.
-  using ValueScores = std::map<std::pair<std::string, int64_t>, double>;
-
   /// How a variant has done.
   struct VariantStats {
-    size_t programs = 0;
+    /// For each of its programs, from the oldest on, the trials that run it.
+    std::vector<std::vector<size_t>> programs;
     /// For each shape; 0 where it has no time.
     std::vector<double> best;
+    std::optional<Surrogate> surrogate;
+    /// The shapes for which no untried program could be found.
+    std::set<size_t> used_up;
   };
 
   Trial& trial_of(const Candidate& candidate);
@@ -78,13 +81,19 @@ class Search {
   std::optional<size_t> nearest_timed(const std::string& variant, size_t shape) const;
   double potential(const std::string& variant, size_t shape) const;
   const std::string& pick_variant(size_t shape);
-  const Trial* pick_parent(size_t shape, const std::string& variant);
-  ValueScores value_scores(size_t shape, const std::string& variant) const;
-  std::optional<Candidate> best_mutant(size_t shape, const std::string& variant);
+  std::vector<const Trial*> leaders(size_t shape, const std::string& variant) const;
+  std::optional<Surrogate::Example> example_of(const std::vector<size_t>& trials,
+                                               size_t shape) const;
+  const Surrogate& fit_surrogate(size_t shape, const std::string& variant);
+  std::optional<Candidate> most_promising(size_t shape, const std::string& variant);
+  std::optional<Candidate> any_untried(size_t shape, const std::string& variant);
+  std::optional<Candidate> next_program(size_t shape, const std::string& variant);
   Proposal introduce(const Candidate& candidate, size_t shape);
   std::vector<size_t> worth_spreading_to(const Trial& trial) const;
 
   std::vector<Sizes> shapes_;
+  /// Between any two shapes.
+  std::vector<std::vector<double>> distances_;
   /// For each shape, all shapes from the nearest on.
   std::vector<std::vector<size_t>> nearest_;
   /// The running sums of the shapes' weights.
@@ -95,9 +104,8 @@ class Search {
 
   std::vector<Trial> trials_;
   std::map<std::string, size_t> trial_by_name_;
-  /// Programs have numbers: by their key, and for each trial.
+  /// By a program's key, its place among its variant's.
   std::map<std::string, size_t> programs_;
-  std::vector<size_t> program_of_;
   /// The keys of the launches that were timed.
   std::set<size_t> launches_;
   std::vector<double> best_;

@@ -24,9 +24,19 @@ class Space {
   const std::vector<std::string>& variants() const { return variants_; }
   /// Any candidate of the variant. It may be invalid.
   Candidate sample(const std::string& variant, Random& random) const;
-  /// `parent` with a few parameters moved, mostly by a step: compiled ones, or else only those
-  /// that compile nothing. It may be invalid, or the same.
+  /// `base` with its compiled parameters drawn anew, and then moved until it is valid and fits.
+  /// That finds candidates where hardly any draw is valid. Each one that it looks at is taken from
+  /// `effort`; nothing if that runs out, or if it gets stuck.
+  std::optional<Candidate> sample_valid(Candidate base, const Sizes& sizes, Random& random,
+                                        int& effort) const;
+  /// `parent` with one parameter moved, or a few: compiled ones, or else only those that compile
+  /// nothing. It may be invalid, or the same.
   Candidate mutate(Candidate parent, bool compiled, Random& random) const;
+  /// How many combinations of values those parameters have, valid or not.
+  double combinations(const std::string& variant, bool compiled) const;
+  const std::vector<kernels::Parameter>& parameters(const std::string& variant) const {
+    return task_.tmpl->variant(variant).parameters;
+  }
 
   std::string program_key(const Candidate& candidate) const {
     return tuner::program_key(*task_.tmpl, candidate);
@@ -38,8 +48,12 @@ class Space {
   }
 
  private:
+  size_t checks_left(const Candidate& candidate, const Sizes& sizes) const;
+
   Task task_;
   DeviceInfo device_;
+  /// With no sizes.
+  kernels::Problem problem_;
   std::vector<std::string> variants_;
 };
 
