@@ -82,5 +82,8 @@ if(TILEWRIGHT_TESTS)
 endif()
 
 if(TARGET tilewright_tuner)
+  target_sources(tilewright-bench PRIVATE suites/tuner/unseen_sizes.cpp)
+  target_link_libraries(tilewright-bench PRIVATE tilewright_tuner)
+  set_source_files_properties(suites/choice.cpp PROPERTIES COMPILE_DEFINITIONS TILEWRIGHT_WITH_TUNER)
   add_subdirectory(search)
 endif()

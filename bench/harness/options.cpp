@@ -37,6 +37,7 @@ Options:
   --suite S        gpu, timed on the device, or cpu, by the wall clock; by default, the device's
   --peers A,B      any of cublas, clblast, openblas, cub and std, or none; by default, all that load
   --profile FILE   load this profile first; choice needs one
+  --template FILE  a user's template, for choice to measure on 20 sizes in place of GEMM
   --rounds N       timing rounds, whose median counts; by default 5 on a GPU and 7 on a CPU
   --jobs N         processes that compile ahead; by default, one for each core
   --json FILE      also write the results there
@@ -128,6 +129,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
           some_of({"cublas", "clblast", "openblas", "cub", "std", "none"}, "peer", value());
     } else if (flag == "--profile") {
       options.profile_file = value();
+    } else if (flag == "--template") {
+      options.template_file = value();
     } else if (flag == "--rounds") {
       options.rounds = count(flag, value());
     } else if (flag == "--jobs") {
@@ -153,6 +156,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
   }
   if (options.sections.contains("choice") && options.profile_file.empty()) {
     throw UsageError("choice needs --profile FILE");
+  }
+  if (!options.template_file.empty() && !options.sections.contains("choice")) {
+    throw UsageError("--template is for the section choice");
   }
   return options;
 }

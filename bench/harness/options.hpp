@@ -26,6 +26,7 @@ struct Options {
   std::string suite;
   std::string shapes_file;
   std::string profile_file;
+  std::string template_file;
   std::string json_file;
   std::optional<int> rounds;
   int elements = 1 << 26;

@@ -8,6 +8,10 @@ namespace bench {
 int copies_to_rotate(const Operands& operands) {
   std::int64_t bytes = operands.output.size();
   for (Bytes input : operands.inputs) bytes += input.size();
+  return copies_to_rotate(bytes);
+}
+
+int copies_to_rotate(std::int64_t bytes) {
   return std::min<std::int64_t>((rotated_bytes + bytes - 1) / bytes, max_copies);
 }
 

@@ -14,6 +14,7 @@ inline constexpr int max_copies = 64;
 
 /// How many copies of the operands fill `rotated_bytes`, up to `max_copies`.
 int copies_to_rotate(const Operands& operands);
+int copies_to_rotate(std::int64_t bytes);
 
 /// Calls these jobs in turn, starting with the first, and reads the output of the latest call.
 Job rotating(std::vector<Job> jobs);

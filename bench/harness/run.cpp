@@ -102,6 +102,7 @@ std::vector<std::string> Run::arguments_for(const std::string& sections,
   };
   add("--shapes", options.shapes_file);
   add("--profile", options.profile_file);
+  add("--template", options.template_file);
   for (const Mode& each : modes) {
     add("--dtype", name_of(each.dtype));
     if (each.dtype == tw::float32) add("--precision", name_of(each.precision));

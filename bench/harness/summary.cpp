@@ -208,8 +208,8 @@ Figures summarize_mode(const ModeResults& results, bool gpu) {
         {to_string(row.problem) + " / copy bandwidth", row.share(), only_if(plain && gpu, target)});
   }
   for (const Latency& row : results.latencies) {
-    figures.push_back(
-        {row.call + ", us above a bare launch", row.overhead, only_if(plain, 2), true});
+    figures.push_back({row.call + ", us above a bare launch", row.overhead,
+                       only_if(plain, row.is_of_user_template ? 3 : 2), true});
   }
   add_choice(figures, results);
   add_workspace(figures, results);

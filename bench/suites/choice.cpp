@@ -6,11 +6,9 @@
 #include <stdexcept>
 
 #include <fmt/core.h>
+#include <tilewright/error.hpp>
 
-#include "bench/harness/check.hpp"
-#include "bench/harness/rotation.hpp"
 #include "bench/harness/workers.hpp"
-#include "bench/peers/tilewright.hpp"
 #include "bench/suites/sections.hpp"
 #include "bench/suites/unseen_shapes.hpp"
 
@@ -19,15 +17,20 @@ namespace {
 
 constexpr std::size_t contenders = 4;
 
-std::vector<UnseenShape> shapes_for(const Run& run) {
-  return unseen_shapes(read_gemm_entries(run.options.profile_file, run.mode), run.gpu_suite());
+std::vector<UnseenShape> shapes_for(Run& run) {
+  if (run.options.template_file.empty()) return unseen_products(run);
+#ifdef TILEWRIGHT_WITH_TUNER
+  return unseen_sizes_of_template(run);
+#else
+  throw std::runtime_error("--template needs a build that has tune");
+#endif
 }
 
 void release(const tw::Queue& queue, const std::string& template_name, tw::DType dtype) {
   if (queue.get_override(template_name, dtype)) queue.clear_override(template_name, dtype);
 }
 
-/// The same product, under an override. With no candidate, it is the library's own choice.
+/// The same call, under an override. With no candidate, it is the library's own choice.
 Job forced(const Run& run, Job job, const UnseenShape& shape,
            const std::optional<tw::Candidate>& candidate) {
   if (candidate) job.name = to_string(*candidate);
@@ -44,7 +47,7 @@ tw::StepInfo step_of(const Job& job, const UnseenShape& shape) {
   for (const tw::StepInfo& step : job.explain()) {
     if (step.template_name == shape.template_name) return step;
   }
-  throw std::runtime_error("the product does not run as " + shape.template_name);
+  throw std::runtime_error("the call does not run as " + shape.template_name);
 }
 
 struct Finalist {
@@ -54,16 +57,17 @@ struct Finalist {
 };
 
 /// The finalists that run on this device, fastest first.
-std::vector<Finalist> rank_finalists(const Run& run, const Job& product, const UnseenShape& shape) {
+std::vector<Finalist> rank_finalists(const Run& run, const Job& call, const UnseenShape& shape) {
   std::vector<Finalist> ranking;
   double fastest = std::numeric_limits<double>::infinity();
   for (const tw::Candidate& candidate : shape.finalists) {
-    const Job job = forced(run, product, shape, candidate);
+    const Job job = forced(run, call, shape, candidate);
     try {
       // The constant covers the wait for the device, which a lone call includes.
       const double time = estimate_time(job, 3 * fastest + 50);
       ranking.push_back({job, step_of(job, shape).candidate, time});
       fastest = std::min(fastest, time);
+      if (run.options.verbose) fmt::print("    about {:.1f} us: {}\n", time, job.name);
     } catch (const tw::Error& error) {
       fmt::print("skipped {}: {}\n", job.name, error.what());
     }
@@ -75,15 +79,11 @@ std::vector<Finalist> rank_finalists(const Run& run, const Job& product, const U
 }
 
 ChoiceResult measure(Run& run, const UnseenShape& shape) {
-  const Operands operands = run.operands(shape.problem);
-  const std::vector<DeviceOperands> copies = upload_copies(run.context, operands);
-  const auto prepare = std::bind_front(tilewright_job, "the library's choice", shape.problem);
-  const Job product = rotating(copies, prepare);
-
-  std::vector<Job> jobs{forced(run, product, shape, std::nullopt)};
+  const auto [call, check] = shape.prepare();
+  std::vector<Job> jobs{forced(run, call, shape, std::nullopt)};
   const tw::StepInfo chosen = step_of(jobs[0], shape);
   std::vector<tw::Candidate> candidates{chosen.candidate};
-  const std::vector<Finalist> ranking = rank_finalists(run, product, shape);
+  const std::vector<Finalist> ranking = rank_finalists(run, call, shape);
   for (const Finalist& finalist : ranking) {
     // Timed twice, the choice would lose to itself by noise.
     if (finalist.candidate == chosen.candidate || jobs.size() > contenders) continue;
@@ -91,15 +91,7 @@ ChoiceResult measure(Run& run, const UnseenShape& shape) {
     candidates.push_back(finalist.candidate);
   }
 
-  const Check check(shape.problem, operands, run.mode.precision);
-  for (const Job& job : jobs) {
-    // On the first copy, whose output is spoilt for each.
-    Job checked = prepare(copies[0]);
-    checked.name = job.name;
-    checked.take_turn = job.take_turn;
-    copies[0].output.write(operands.output.data());
-    check(checked);
-  }
+  for (const Job& job : jobs) check(job);
   TimingPlan schedule = run.schedule;
   schedule.round_microseconds /= 2;
   schedule.settle = false;
@@ -114,19 +106,15 @@ void compile_for_choice(Run& run) {
   run.enter(run.options.modes[0]);
   // Every worker meets the programs in one order, each first on the smallest shape that uses it.
   std::vector<UnseenShape> shapes = shapes_for(run);
-  std::stable_sort(shapes.begin(), shapes.end(), [](const UnseenShape& a, const UnseenShape& b) {
-    return a.problem.flops() < b.problem.flops();
-  });
+  std::ranges::stable_sort(shapes, {}, &UnseenShape::work);
   std::set<std::string> programs;
   for (const UnseenShape& shape : shapes) {
-    const Job product =
-        tilewright_job("", shape.problem, allocate(run.context, shape.problem, run.mode.dtype));
-
+    const Job call = shape.sketch();
     std::vector<std::optional<tw::Candidate>> candidates{std::nullopt};
     candidates.insert(candidates.end(), shape.finalists.begin(), shape.finalists.end());
     for (const auto& candidate : candidates) {
       try {
-        const Job job = forced(run, product, shape, candidate);
+        const Job job = forced(run, call, shape, candidate);
         if (!programs.insert(step_of(job, shape).source).second) continue;
         if (run.options.is_share_of_worker(programs.size())) job.call();
       } catch (const std::runtime_error&) {
@@ -146,10 +134,10 @@ void measure_choice(Run& run) {
   fmt::print("{:<10}{:<26}{:>11}{:>11}{:>7}{:>11}\n", "choice", "row-major shape", "chosen, us",
              "best, us", "ratio", "finalists");
   for (const UnseenShape& shape : shapes) {
-    run.attempt(to_string(shape), [&] {
+    run.attempt(shape.label(), [&] {
       const ChoiceResult row = measure(run, shape);
       run.rows().choices.push_back(row);
-      fmt::print("{:<10}{:<26}{:>11.1f}{:>11.1f}{:>7.2f}{:>11}\n", shape.kind, to_string(shape),
+      fmt::print("{:<10}{:<26}{:>11.1f}{:>11.1f}{:>7.2f}{:>11}\n", shape.kind, shape.label(),
                  row.chosen_microseconds, row.best_microseconds, row.ratio(), row.finalists);
       run.show(row.chosen);
       if (run.options.verbose && row.ratio() < 1) fmt::print("    best: {}\n", to_string(row.best));

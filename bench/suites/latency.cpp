@@ -19,6 +19,28 @@ constexpr int batches_per_round = 20;
 /// It returns events, and so is compared with a bare launch that makes one.
 constexpr const char* enqueue_name = "enqueue(statement)";
 
+/// As for the bare launch, one group does all the work.
+constexpr std::int64_t template_elements = 32;
+
+/// `y` is an output or an inout. The kernel sets it to `kept` + alpha * x.
+tw::UserTemplate scaling_template(const char* y_kind, const char* kept) {
+  constexpr const char* declaration = R"({{
+    "format": 1, "name": "scale_{0}", "sizes": ["N"], "dtypes": ["float32", "float64"],
+    "arguments": [
+      {{"name": "x", "input": ["N"]}}, {{"name": "y", "{0}": ["N"]}},
+      {{"name": "alpha", "scalar": "T"}}, {{"name": "n", "scalar": "int32", "value": "N"}}],
+    "variants": [{{
+      "name": "direct", "source": "scale.cl", "parameters": {{"GROUP": [32]}},
+      "launches": [{{"kernel": "scale", "items": ["N"], "group": ["GROUP"]}}]}}]}})";
+  constexpr const char* source = R"(
+    kernel void scale(global const T* x, global T* y, T alpha, int n) {{
+      const int i = get_global_id(0);
+      if (i < n) y[i] = {} + alpha * x[i];
+    }})";
+  return tw::make_template(fmt::format(declaration, y_kind),
+                           {{"scale.cl", fmt::format(source, kept)}});
+}
+
 Latency measure(const Run& run, const Job& job, const Job& bare) {
   time_round(job, calls_per_batch);
   time_round(bare, calls_per_batch);
@@ -59,6 +81,24 @@ std::vector<Job> small_calls(Run& run) {
   return {plain, new_scalar, statement};
 }
 
+std::vector<Job> calls_of_user_templates(Run& run) {
+  const BlasProblem axpy{BlasRoutine::axpy, template_elements};
+  const Operands operands = run.operands(axpy);
+  const DeviceOperands arrays = upload(run.context, operands);
+  const tw::Array &x = arrays.inputs[0], &y = arrays.output;
+
+  const Job in_place = launching_job("user_template(x, y), in place", y,
+                                     [x, y, update = scaling_template("inout", "y[i]")] {
+                                       update({x, y}, {{"alpha", alpha}});
+                                     });
+  Check(axpy, operands)(in_place);
+  return {launching_job("y.set(user_template(x))", y,
+                        [x, y, scale = scaling_template("output", "0")] {
+                          y.set(scale({x}, {{"alpha", alpha}})[0]);
+                        }),
+          in_place};
+}
+
 }  // namespace
 
 void measure_latency(Run& run) {
@@ -69,14 +109,17 @@ void measure_latency(Run& run) {
   const Job bare_with_event = raw_kernel_job({"tiny", "", items, items, true}, operands);
 
   fmt::print("\n{:<40}{:>8}{:>13}{:>10}\n", "host time, us", "call", "bare launch", "overhead");
-  for (const Job& job : small_calls(run)) {
+  const auto add_row = [&](const Job& job, bool is_of_user_template) {
     run.attempt(job.name, [&] {
-      const Latency row = measure(run, job, job.name == enqueue_name ? bare_with_event : bare);
+      Latency row = measure(run, job, job.name == enqueue_name ? bare_with_event : bare);
+      row.is_of_user_template = is_of_user_template;
       run.rows().latencies.push_back(row);
       fmt::print("{:<40}{:>8.2f}{:>13.2f}{:>10.2f}\n", row.call, row.microseconds,
                  row.bare_microseconds, row.overhead);
     });
-  }
+  };
+  for (const Job& job : small_calls(run)) add_row(job, false);
+  for (const Job& job : calls_of_user_templates(run)) add_row(job, true);
 }
 
 }  // namespace bench

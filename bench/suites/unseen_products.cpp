@@ -1,12 +1,15 @@
-#include "bench/suites/unseen_shapes.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "bench/harness/check.hpp"
 #include "bench/harness/random.hpp"
+#include "bench/harness/rotation.hpp"
+#include "bench/peers/tilewright.hpp"
+#include "bench/suites/gemm_entries.hpp"
+#include "bench/suites/unseen_shapes.hpp"
 
 namespace bench {
 namespace {
@@ -87,30 +90,48 @@ BlasProblem as_problem(const std::string& template_name, const ProductSizes& siz
   return {BlasRoutine::gemm, sizes.n, sizes.m, sizes.k, right_transposed, left_transposed};
 }
 
+CheckedCall prepare(Run& run, const BlasProblem& problem) {
+  const Operands operands = run.operands(problem);
+  const std::vector<DeviceOperands> copies = upload_copies(run.context, operands);
+  const auto job_on = std::bind_front(tilewright_job, "the library's choice", problem);
+  // On the first copy, whose output is spoilt for each.
+  const auto check = [=, check = Check(problem, operands, run.mode.precision)](const Job& job) {
+    Job checked = job_on(copies[0]);
+    checked.name = job.name;
+    checked.take_turn = job.take_turn;
+    copies[0].output.write(operands.output.data());
+    check(checked);
+  };
+  return {rotating(copies, job_on), check};
+}
+
 }  // namespace
 
-std::vector<UnseenShape> unseen_shapes(const std::vector<GemmEntry>& entries, bool gpu_sized) {
+std::vector<UnseenShape> unseen_products(Run& run) {
+  const std::vector<GemmEntry> entries = read_gemm_entries(run.options.profile_file, run.mode);
   // A profile might have tuned every shape of a kind, so the draws are bounded.
   constexpr int most_draws = 1000;
   Random random(3);
+  std::vector<BlasProblem> taken;
   std::vector<UnseenShape> shapes;
   for (const Kind& kind : kinds) {
     const std::size_t wanted = shapes.size() + shapes_per_kind;
     for (int draws = 0; shapes.size() < wanted && draws < most_draws; ++draws) {
       const GemmEntry& entry = entries[shapes.size() % entries.size()];
-      const ProductSizes sizes = draw(random, kind, gpu_sized);
+      const ProductSizes sizes = draw(random, kind, run.gpu_suite());
       const BlasProblem problem = as_problem(entry.template_name, sizes);
-      const auto same = [&](const UnseenShape& shape) { return shape.problem == problem; };
-      if (was_tuned(entry, sizes) || std::any_of(shapes.begin(), shapes.end(), same)) continue;
-      shapes.push_back({kind.name, entry.template_name, problem, entry.finalists});
+      if (was_tuned(entry, sizes) || std::ranges::count(taken, problem) > 0) continue;
+      taken.push_back(problem);
+      const auto sketch = [&run, problem] {
+        return tilewright_job("", problem, allocate(run.context, problem, run.mode.dtype));
+      };
+      shapes.push_back({kind.name, entry.template_name,
+                        fmt::format("{}x{}x{}", sizes.m, sizes.n, sizes.k), problem.flops(),
+                        entry.finalists, sketch,
+                        [&run, problem] { return prepare(run, problem); }});
     }
   }
   return shapes;
-}
-
-std::string to_string(const UnseenShape& shape) {
-  const BlasProblem& p = shape.problem;
-  return fmt::format("{} {}x{}x{}", shape.template_name, p.n, p.m, p.k);
 }
 
 }  // namespace bench
