@@ -82,12 +82,11 @@ std::string Addressing::pointer(int access, size_t start) {
 }
 
 std::string Addressing::offset(int access, size_t start) {
-  const auto [buffer, offset] = ports_.accesses[access].starts[start];
+  const auto& [buffer, offset] = ports_.accesses[access].starts[start];
   const std::string name =
       fmt::format(fmt::runtime(start == 0 ? "offset{}" : "offset{}_{}"), access, start);
-  if (buffer == Start::positions) return signature_.add_index(name, offset);
-  return signature_.add("index_t", name,
-                        {.kind = Argument::offset, .value = offset, .within = buffer});
+  if (buffer == Start::positions) return signature_.add_number(name, &offset);
+  return signature_.add_number(name, &offset, {.kind = Argument::offset, .within = buffer});
 }
 
 /// `part`, which is `pointer` or `offset`, of the start that a lane takes.
@@ -111,14 +110,15 @@ std::string Addressing::distance(int access, size_t loop, const std::string& var
     const std::string name = fmt::format("{}{}", loop_name, axis);
     std::string coordinate = rest;
     if (axis > 0) {
-      const std::string extent = signature_.add_index("extent_" + name, extents[axis]);
+      const std::string extent = signature_.add_number("extent_" + name, extents.begin() + axis);
       coordinate += " % " + extent;
       rest += " / " + extent;
     }
     if (strides[axis] == 0) continue;
     terms += " + " + coordinate;
     if (loop == port_.loops.back() && axis + 1 == extents.size() && strides[axis] == 1) continue;
-    terms += " * " + signature_.add_index(fmt::format("stride{}_{}", access, name), strides[axis]);
+    terms += " * " + signature_.add_number(fmt::format("stride{}_{}", access, name),
+                                           strides.begin() + axis);
   }
   return terms;
 }
@@ -139,8 +139,8 @@ std::string Addressing::located_position(int access) {
   const Access& located = ports_.accesses[access];
   const std::string start = position(access);
   return fmt::format("{} + max({}[lane], 0L) * {}", start, pack_of(located.located_by),
-                     signature_.add("long", fmt::format("stride{}", access),
-                                    {Argument::constant, located.located_stride}));
+                     signature_.add_number(fmt::format("stride{}", access), &located.located_stride,
+                                           {Argument::constant}));
 }
 
 std::string Addressing::address(int access) {
@@ -157,8 +157,9 @@ std::string Addressing::address_along(int access, size_t loop) {
 
 std::string Addressing::stride(int access, size_t loop) {
   const Strides& strides = ports_.accesses[access].strides[loop];
-  return signature_.add_index(fmt::format("stride{}_{}0", access, ports_.loops[loop].name),
-                              strides.empty() ? 0 : strides[0]);
+  const std::string name = fmt::format("stride{}_{}0", access, ports_.loops[loop].name);
+  return strides.empty() ? signature_.add("index_t", name, {Argument::index, 0})
+                         : signature_.add_number(name, strides.begin());
 }
 
 std::string Addressing::load(int access, const std::string& pack) {

@@ -33,7 +33,7 @@ inline std::string pack_of(size_t instruction) {
 }
 
 /// Strides and offsets become arguments. Only their classes reach the source: zero, one along the
-/// lanes, and aligned to the pack.
+/// lanes, and aligned to the pack. source_key.cpp relies on that.
 class Addressing {
  public:
   Addressing(const Ports& ports, const Port& port, const Style& style, Signature& signature)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "codegen/source_key.hpp"
 #include "codegen/types.hpp"
 #include "support/embedded.hpp"
 
@@ -77,7 +78,8 @@ Fused generate(const Ports& ports, const Holes& holes, const Style& style) {
       ports.uses(float64) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
       support::embedded_text(support::codegen_files(), "lanes.cl"), wide ? "long" : "int",
       style.width, code.signature.macros(), fmt::join(code.definitions, ""), text);
-  return {code.functors.source(), source, code.signature.arguments(), wide ? size_t{8} : size_t{4}};
+  return {code.functors.source(), source, code.signature.arguments(),
+          code.signature.numbers_among(numbers_of(ports)), wide ? size_t{8} : size_t{4}};
 }
 
 }  // namespace tilewright::codegen

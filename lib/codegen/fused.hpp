@@ -33,6 +33,8 @@ struct Fused {
   std::string source;
   /// For PARAMETERS.
   std::vector<Argument> arguments;
+  /// For each argument, which of `numbers_of` the ports its value is; -1 if none.
+  std::vector<int> numbers;
   size_t index_bytes = 4;
 };
 

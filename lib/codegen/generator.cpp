@@ -96,8 +96,8 @@ std::string Generator::call(const Formula& formula, const Instruction& instructi
 
 std::string Generator::locate(const Instruction& instruction, const std::string& name) {
   const std::vector<int>& operands = instruction.operands;
-  const std::string length = signature.add("long", fmt::format("length{}", lengths_++),
-                                           {Argument::constant, instruction.length});
+  const std::string length = signature.add_number(fmt::format("length{}", lengths_++),
+                                                  &instruction.length, {Argument::constant});
   return fmt::format(
       "  EACH(lane, WIDTH) {}[lane] = lane < lanes{} ? locate({}[lane], {}, {}) : -1;\n", name,
       operands.size() > 1 ? fmt::format(" && {}[lane]", pack_of(operands[1])) : "",

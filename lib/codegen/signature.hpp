@@ -44,14 +44,15 @@ class Signature {
  public:
   /// Returns `name`. A name that is added again keeps its first argument.
   std::string add(std::string_view type, const std::string& name, const Argument& argument);
-  std::string add_index(const std::string& name, int64_t value) {
-    return add("index_t", name, {Argument::index, value});
-  }
+  /// The same for an argument whose value is `number`, which is one of `numbers_of` the ports.
+  std::string add_number(const std::string& name, const int64_t* number, Argument argument = {});
   /// For KERNEL_PARAMETERS alone, so that no generated function sees the name.
   void add_to_kernel(std::string_view type, const std::string& name, const Argument& argument);
 
   std::string macros() const;
   const std::vector<Argument>& arguments() const { return arguments_; }
+  /// For each argument, which of these numbers it is; -1 if none.
+  std::vector<int> numbers_among(const std::vector<const int64_t*>& numbers) const;
 
  private:
   std::vector<std::string> declarations_;
@@ -59,6 +60,8 @@ class Signature {
   std::vector<std::string> kernel_declarations_;
   std::vector<std::string> names_;
   std::vector<Argument> arguments_;
+  /// By argument; null for those that are no number of the ports.
+  std::vector<const int64_t*> numbers_;
 };
 
 }  // namespace tilewright::codegen

@@ -37,8 +37,14 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, const core::D
 
 std::shared_ptr<Kernel> ProgramCache::kernel(const std::string& source, const std::string& name,
                                              const std::string& label, Forms forms) {
-  Entry* entry = programs_.find(source);
-  if (entry == nullptr) entry = &programs_.insert(source, {build(source, label, forms), {}});
+  if (auto kernel = find(source, name)) return kernel;
+  programs_.insert(source, {build(source, label, forms), {}});
+  return find(source, name);
+}
+
+std::shared_ptr<Kernel> ProgramCache::find(const std::string& source, const std::string& name) {
+  Entry* const entry = programs_.find(source);
+  if (entry == nullptr) return nullptr;
   std::shared_ptr<Kernel>& kernel = entry->kernels[name];
   if (!kernel) kernel = std::make_shared<Kernel>(entry->program, name);
   return kernel;

@@ -27,6 +27,8 @@ class ProgramCache {
   /// kept; that throws ValueError.
   std::shared_ptr<Kernel> kernel(const std::string& source, const std::string& name,
                                  const std::string& label, Forms forms = {});
+  /// The same if the program is in memory; else null.
+  std::shared_ptr<Kernel> find(const std::string& source, const std::string& name);
   /// Adds a folder to look in, before the user's cache. It is never written to. Warns of what in it
   /// is of no use.
   void add_folder(const std::filesystem::path& folder);

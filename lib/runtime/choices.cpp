@@ -82,7 +82,8 @@ Attempt first_viable(Site site, const Step& step, size_t first) {
     const bool is_last = number + 1 == choices->size();
     if (!is_last && has_failed_probe(site.context, tmpl.variant(choice.candidate.variant)))
       continue;
-    kernels::Program program = kernels::render(tmpl, step, choice.candidate, site.context.info);
+    kernels::Program program =
+        site.context.renderer.render(tmpl, step, choice.candidate, site.context.info);
     if (is_last || !has_failed(site, program)) return {number, is_last, choice, std::move(program)};
   }
 }

@@ -21,11 +21,10 @@ namespace {
 
 using codegen::Argument;
 using planner::Step;
-using profile::Choice;
 
-std::string label_of(const Step& step, const Choice& choice) {
+std::string label_of(const Step& step, const Candidate& candidate, const std::string& origin) {
   return fmt::format("{} {} {}: {} [{}]", step.template_name, name_of(step.problem.dtype),
-                     to_string(step.problem.sizes), to_string(choice.candidate), choice.origin);
+                     to_string(step.problem.sizes), to_string(candidate), origin);
 }
 
 bool reads_a_target(const codegen::Ports& ports) {
@@ -64,6 +63,8 @@ driver::Buffer& zeroed(Site site, driver::OwnedBuffer& slot, int64_t bytes) {
   return *slot;
 }
 
+std::string CommandList::Command::label() const { return label_of(step, candidate, origin); }
+
 CommandList::CommandList(Site site, const expression::Graph& graph)
     : temporaries_(graph.vertices.size()) {
   for (Step& step : plan_for(site, graph)) {
@@ -78,20 +79,24 @@ void CommandList::compile(Site site, Command& command, size_t first_attempt) {
   for (;;) {
     auto [number, is_last, choice, program] = first_viable(site, command.step, first_attempt);
     const kernels::Template& tmpl = site.context.templates().at(command.step.template_name);
-    std::string label = label_of(command.step, choice);
+    const Candidate& candidate = choice.candidate;
+    const std::string& origin = choice.origin;
+    const auto label = [&] { return label_of(command.step, candidate, origin); };
     try {
-      if (!passes_probe(site.context, tmpl.variant(choice.candidate.variant)))
-        throw DeviceError(fmt::format("{}: the device fails this variant's probe", label));
+      if (!passes_probe(site.context, tmpl.variant(candidate.variant)))
+        throw DeviceError(fmt::format("{}: the device fails this variant's probe", label()));
       std::vector<std::shared_ptr<driver::Kernel>> compiled;
       for (const kernels::Launch& each : program.schedule.launches) {
+        driver::ProgramCache& programs = site.context.programs;
+        const auto known = programs.find(program.source, each.kernel);
         compiled.push_back(
-            site.context.programs.kernel(program.source, each.kernel, label, program.forms));
+            known ? known : programs.kernel(program.source, each.kernel, label(), program.forms));
       }
       command = {std::move(command.step),
                  number,
                  !is_last,
-                 std::move(label),
                  std::move(choice.candidate),
+                 std::move(choice.origin),
                  std::move(program.schedule),
                  program.index_bytes,
                  std::move(compiled)};
@@ -170,7 +175,8 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
                  at == 0 ? command.seconds : 0);
     ++site.context.launches;
     if (support::logging())
-      support::log(fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", command.label));
+      support::log(
+          fmt::format("launch {}{}", at > 0 ? launch.kernel + " of " : "", command.label()));
   }
 }
 
@@ -185,8 +191,8 @@ void CommandList::launch_or_fall_back(Site site, Command& command, Slots slots,
       if (site.context.launches == before || !command.schedule.writes_early ||
           !reads_a_target(command.step.ports))
         throw;
-      throw Error(
-          fmt::format("{} failed with its target partly updated: {}", command.label, error.what()));
+      throw Error(fmt::format("{} failed with its target partly updated: {}", command.label(),
+                              error.what()));
     }
   };
   for (;;) {
@@ -195,7 +201,7 @@ void CommandList::launch_or_fall_back(Site site, Command& command, Slots slots,
     } catch (const DeviceError& error) {
       if (!command.has_fallback) throw;
       if (support::logging())
-        support::log(fmt::format("passing over {}: {}", command.label, error.what()));
+        support::log(fmt::format("passing over {}: {}", command.label(), error.what()));
       note_refused_launch(site,
                           kernels::render(site.context.templates().at(command.step.template_name),
                                           command.step, command.candidate, site.context.info));

@@ -45,8 +45,8 @@ class CommandList {
     /// Which of the choices is in use, and whether there is another.
     size_t attempt = 0;
     bool has_fallback = false;
-    std::string label{};
     Candidate candidate{};
+    std::string origin{};
     kernels::Schedule schedule{};
     size_t index_bytes = 0;
     std::vector<std::shared_ptr<driver::Kernel>> kernels{};
@@ -54,6 +54,9 @@ class CommandList {
     Tally* tally = nullptr;
     /// How long it is expected to take.
     double seconds = 0;
+
+    /// Names it in logs and errors.
+    std::string label() const;
   };
 
   static void compile(Site site, Command& command, size_t first_attempt);

@@ -12,6 +12,7 @@
 #include "driver/program_cache.hpp"
 #include "driver/queue.hpp"
 #include "expression/node.hpp"
+#include "kernel/render.hpp"
 #include "profile/library.hpp"
 #include "runtime/command_list.hpp"
 #include "runtime/shared_nodes.hpp"
@@ -75,6 +76,7 @@ struct ContextState {
 
   /// Guards all below, and the context's nodes.
   std::mutex mutex;
+  kernels::Renderer renderer;
   driver::ProgramCache programs;
   profile::Library profiles;
   /// What they answered lately.

@@ -98,6 +98,15 @@ int64_t width_within_row(const DeviceInfo& device, const Problem& problem) {
   return std::min(natural_width(device, problem), floor_power_of_two(problem.sizes["N"] / 2));
 }
 
+bool is_few_short_rows(const Problem& problem) {
+  const Cut sizes = extents_of(problem);
+  return sizes.m <= 64 && sizes.n <= 1024;
+}
+
+std::vector<Parameters> strided_for_few_short_rows() {
+  return shrinking({{"vector_width", 1}, {"group_m", 1}, {"group_n", 256}, {"item_n", 4}});
+}
+
 Variant strided_variant(bool has_rows) {
   Variant variant = grid_variant(
       {

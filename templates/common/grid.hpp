@@ -17,6 +17,14 @@ int64_t natural_width(const DeviceInfo& device, const Problem& problem);
 /// ones.
 int64_t width_within_row(const DeviceInfo& device, const Problem& problem);
 
+/// Whether the problem is a few short rows, which take little longer than a launch with any
+/// parameters. Untuned choices are the same for all such problems, so that rows which grow, as
+/// those of attention's scores do, need no further kernel.
+bool is_few_short_rows(const Problem& problem);
+/// Untuned parameters of a strided variant for them. With one lane, no alignment reaches the
+/// source.
+std::vector<Parameters> strided_for_few_short_rows();
+
 /// The parameters and constraints of the GPU-shaped variant, in which neighbouring items touch
 /// neighbouring packs and groups stride over the grid of tiles.
 Variant strided_variant(bool has_rows);

@@ -22,6 +22,7 @@ Variant strided(bool has_rows) {
     return Schedule{{launch}, 0, grid_effort(s, tiles, groups, 1)};
   };
   variant.untuned = [has_rows](const DeviceInfo& device, const Problem& problem) {
+    if (has_rows && is_few_short_rows(problem)) return strided_for_few_short_rows();
     const int64_t width = std::min<int64_t>(natural_width(device, problem), 8);
     Parameters wanted{{"vector_width", width}, {"group_n", 256}, {"fill", 1 << 16}};
     if (has_rows) {
@@ -61,8 +62,9 @@ Variant contiguous(bool has_rows) {
   variant.untuned = [has_rows](const DeviceInfo& device, const Problem& problem) {
     if (!has_rows)
       return std::vector<Parameters>{{{"vector_width", natural_width(device, problem)}}};
-    return std::vector<Parameters>{
-        {{"vector_width", width_within_row(device, problem)}, {"item_m", 8}}};
+    const int64_t width = is_few_short_rows(problem) ? natural_width(device, problem)
+                                                     : width_within_row(device, problem);
+    return std::vector<Parameters>{{{"vector_width", width}, {"item_m", 8}}};
   };
   return variant;
 }

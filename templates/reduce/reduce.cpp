@@ -65,6 +65,7 @@ Variant strided(Lines lines) {
                         {"item_m", 4},
                         {"fill", 4}});
     }
+    if (is_few_short_rows(problem)) return strided_for_few_short_rows();
     const int64_t team = packs <= 32 ? 4 : packs <= 1024 ? 32 : 256;
     return shrinking(
         {{"vector_width", width}, {"group_m", 256 / team}, {"group_n", team}, {"item_n", 4}});
@@ -98,6 +99,7 @@ Parameters untuned_contiguous(const DeviceInfo& device, const Problem& problem, 
   if (lines == Lines::vector) return {{"vector_width", width}, {"item_n", 4}};
   if (lines == Lines::columns)
     return {{"vector_width", width_within_row(device, problem)}, {"item_m", 8}};
+  if (is_few_short_rows(problem)) return {{"vector_width", width}, {"item_m", 4}};
   // Short rows of floats spend much of their time merging lanes, which many rows do together.
   // Eight fit in registers at 256 bits each.
   const int64_t narrow = std::min(width, 32 / problem.value_bytes);

@@ -21,6 +21,14 @@ inline Context no_context() {
   return detail::Internals::make<Context>(std::shared_ptr<detail::ContextState>());
 }
 
+inline core::DeviceInfo as_nvidia(core::DeviceInfo device, int architecture) {
+  device.identity.architecture = "sm-" + std::to_string(architecture);
+  device.is_cpu = false;
+  device.has_ptx = true;
+  device.max_group_size = 1024;
+  return device;
+}
+
 inline View data(const Shape& shape, DType dtype = float32) {
   return expression::make_node(no_context(), {.dtype = dtype, .shape = shape});
 }

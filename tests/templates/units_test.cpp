@@ -13,14 +13,6 @@
 namespace tilewright::test {
 namespace {
 
-core::DeviceInfo as_nvidia(core::DeviceInfo device, int architecture) {
-  device.identity.architecture = fmt::format("sm-{}", architecture);
-  device.is_cpu = false;
-  device.has_ptx = true;
-  device.max_group_size = 1024;
-  return device;
-}
-
 std::string source_of(const planner::Step& step, const Candidate& candidate,
                       const core::DeviceInfo& device) {
   const kernels::Template& tmpl = template_of(step);

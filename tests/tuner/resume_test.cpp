@@ -176,7 +176,7 @@ TEST_F(Resume, AnInterruptWritesTheBestSoFar) {
   folder.write(file, test::profile_text(test::device_info().identity,
                                         test::entry_text("reduce_1d", "strided", slow)));
   CapturedProcess& process = start_and_wait(
-      {"--reduce_1d", "--shape=1000000", "--budget=5m", "--jobs=2", "--output", file}, 6);
+      {"--reduce_1d", "--shape=8000000", "--budget=5m", "--jobs=2", "--output", file}, 6);
   kill(process.id(), SIGINT);
   EXPECT_EQ(process.finish(), 1);
   EXPECT_TRUE(
