@@ -51,7 +51,7 @@ target_link_libraries(tilewright_internals INTERFACE
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS lib/*.cpp templates/*.cpp)
 tilewright_embed(codegen_files lib/codegen "*.cl" sources)
-tilewright_embed(kernel_files templates "*.cl" sources)
+tilewright_embed(kernel_files templates "*.cl;*.json" sources)
 tilewright_embed(shipped_profiles profiles "*.json" sources)
 
 if(TILEWRIGHT_SHARED)

@@ -1,16 +1,17 @@
-# Embeds the files under `folder` that match `pattern` in the library, where the function
+# Embeds the files under `folder` that match `patterns` in the library, where the function
 # `tilewright::support::<name>()` of lib/support/embedded.hpp returns them. Appends the generated source
 # to the list named by `sources_variable`.
-function(tilewright_embed name folder pattern sources_variable)
+function(tilewright_embed name folder patterns sources_variable)
   set(root "${PROJECT_SOURCE_DIR}/${folder}")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${root}/${pattern}")
+  list(TRANSFORM patterns PREPEND "${root}/")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
   set(output "${PROJECT_BINARY_DIR}/generated/${name}.cpp")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-Dname=${name}" "-Droot=${root}" "-Dfiles=${files}"
             "-Doutput=${output}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS ${files} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
-    COMMENT "Embedding ${folder}/${pattern}"
+    COMMENT "Embedding ${folder}"
     VERBATIM)
   set(${sources_variable} ${${sources_variable}} "${output}" PARENT_SCOPE)
 endfunction()

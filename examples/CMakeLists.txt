@@ -10,8 +10,16 @@ endif()
 add_executable(quickstart quickstart.cpp)
 target_link_libraries(quickstart PRIVATE tilewright::tilewright)
 
+find_package(OpenCL REQUIRED)
+add_executable(own_opencl templates/own_opencl.cpp)
+target_link_libraries(own_opencl PRIVATE tilewright::tilewright OpenCL::OpenCL)
+
 enable_testing()
 add_test(NAME examples.quickstart COMMAND quickstart)
 set_tests_properties(examples.quickstart PROPERTIES
   PASS_REGULAR_EXPRESSION "gram = 2141 2708 2708 3473"
   FAIL_REGULAR_EXPRESSION "error: ")
+add_test(NAME examples.own_opencl COMMAND own_opencl "${CMAKE_CURRENT_SOURCE_DIR}/templates")
+set_tests_properties(examples.own_opencl PROPERTIES
+  PASS_REGULAR_EXPRESSION "counts = 500000 300000 100000 100000"
+  FAIL_REGULAR_EXPRESSION "error: |skipping")

@@ -19,6 +19,9 @@ namespace tilewright::kernels {
 
 using Extents = std::vector<IntegerExpression>;
 
+/// The largest number in a declaration, and the most elements of an array: what a profile can hold.
+constexpr int64_t max_integer = int64_t{1} << 50;
+
 struct DeclaredArgument {
   enum Kind { input, inout, output, workspace, local, scalar };
 
@@ -32,7 +35,12 @@ struct DeclaredArgument {
   /// For tuning: what the caller would give for a scalar, and the elements of an array.
   std::optional<Scalar> example{};
   Filling filling{};
+  /// Whether it holds values as a fused kernel computes with them: float32 for a 16-bit call.
+  bool is_widened = false;
 
+  DType dtype_in(DType call) const {
+    return dtype.value_or(is_widened && is_floating(call) && size_of(call) == 2 ? float32 : call);
+  }
   bool is_read() const { return kind == input || kind == inout; }
   bool is_result() const { return kind == inout || kind == output; }
   bool is_given_scalar() const { return kind == scalar && !value; }
@@ -52,14 +60,23 @@ struct DeclaredConstraint {
   std::string reason;
 };
 
+struct DeclaredParameter : Parameter {
+  /// Whether an override or a profile may give it values that are not searched.
+  bool has_range = false;
+};
+
 struct DeclaredVariant {
   std::string name;
   /// How errors that concern it start.
   std::string where;
   /// Its files, each after a `#line` that names it.
   std::string source{};
-  std::vector<Parameter> parameters{};
+  std::vector<DeclaredParameter> parameters{};
+  /// Those that are computed, beside the parameters.
+  std::map<std::string, IntegerExpression> macros{};
   std::vector<DeclaredConstraint> constraints{};
+  /// What the kernels themselves declare, beside their `local` arguments.
+  std::optional<IntegerExpression> local_bytes{};
   std::vector<DeclaredLaunch> launches{};
 };
 
@@ -91,8 +108,15 @@ struct Declaration {
   bool depends_on_sizes(const IntegerExpression& expression) const;
 };
 
+/// Gives a file's bytes by the name that the declaration has for it, or throws Error.
+using FileReader = std::function<std::string(const std::string&)>;
+
+/// What expressions may ask of the device, such as "device.is_cpu".
+std::vector<std::string> device_property_names();
+
 // These throw ValueError, with the file, the place and the cause.
 
+Declaration parse_declaration(std::string origin, std::string json, FileReader read_file);
 /// Every file that it names must be among the text's.
 Declaration parse_declaration(const DeclarationText& text);
 /// The files that it names are found from its folder.

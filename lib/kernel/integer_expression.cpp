@@ -109,6 +109,22 @@ bool is_in_name(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+/// Characters beyond ASCII count, so that an error shows them whole.
+bool is_in_word(char c) { return is_in_name(c) || c == '.' || (c & 0x80) != 0; }
+
+/// Stops soon after the text has grown too long.
+std::string written_out(std::string_view text, const IntegerExpression::Definitions& definitions) {
+  std::string result;
+  while (!text.empty() && result.size() <= IntegerExpression::max_length) {
+    const size_t length = std::ranges::find_if_not(text, is_in_word) - text.begin();
+    const std::string_view word = text.substr(0, std::max<size_t>(length, 1));
+    const auto found = definitions.find(word);
+    result += found != definitions.end() ? fmt::format("({})", found->second) : std::string(word);
+    text.remove_prefix(word.size());
+  }
+  return result;
+}
+
 class Parser {
  public:
   Parser(std::string_view text, std::vector<std::string>& names) : rest_(text), names_(names) {
@@ -124,8 +140,7 @@ class Parser {
  private:
   void advance() {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-    const auto in_word = [](char c) { return is_in_name(c) || c == '.'; };
-    size_t length = std::ranges::find_if_not(rest_, in_word) - rest_.begin();
+    size_t length = std::ranges::find_if_not(rest_, is_in_word) - rest_.begin();
     if (length == 0) {
       length = std::ranges::count(operators, rest_.substr(0, 2), &Operator::spelling) > 0 ? 2 : 1;
     }
@@ -304,7 +319,9 @@ struct IntegerExpression::Tree {
   Term root{};
 };
 
-IntegerExpression::IntegerExpression(std::string text, std::string where) {
+IntegerExpression::IntegerExpression(std::string text, std::string where,
+                                     const Definitions& definitions) {
+  if (!definitions.empty()) text = written_out(text, definitions);
   const auto tree = std::make_shared<Tree>(Tree{std::move(text), std::move(where)});
   tree_ = tree;
   if (tree->text.size() > max_length) fail(fmt::format("has more than {} bytes", max_length));

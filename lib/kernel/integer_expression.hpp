@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,12 +21,16 @@ class IntegerExpression {
   /// The value of each name.
   using Scope = std::function<int64_t(const std::string&)>;
 
+  /// For some names, the text that they stand for.
+  using Definitions = std::map<std::string, std::string, std::less<>>;
+
   /// `where` is how its errors start.
-  IntegerExpression(std::string text, std::string where);
+  IntegerExpression(std::string text, std::string where, const Definitions& definitions = {});
 
   /// Throws for an overflow or a division by zero.
   int64_t evaluate(const Scope& scope) const;
 
+  /// With the definitions written out.
   const std::string& text() const;
   /// Each name that it has, once. A name may have dots, as `device.is_cpu` does.
   const std::vector<std::string>& names() const;

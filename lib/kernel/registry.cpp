@@ -18,7 +18,7 @@ std::string bare_code(const Variant& variant) {
       if (c != ' ' && c != '\\') code += c;
     }
   }
-  return code + variant.definition;
+  return code;
 }
 
 void check(const Template& declared) {
@@ -32,9 +32,9 @@ void check(const Template& declared) {
   const Exercise& exercise = declared.exercise;
   require(!declared.name.empty(), "a name");
   require(!declared.variants.empty(), "a variant");
+  if (declared.declaration) return;
   require(std::ranges::all_of(declared.variants, is_whole),
           "the name, source, footprint or schedule of a variant");
-  if (declared.declaration) return;
   require(is_whole(declared.reference), "a reference");
   require(exercise.inputs && exercise.outputs && exercise.express && exercise.draw,
           "the inputs, outputs, expression or sizes of an exercise");
@@ -49,8 +49,8 @@ const Template& Registry::add(Template declared) {
   if (declared.family.empty()) declared.family = declared.name;
   std::string all_code;
   for (Variant& variant : declared.variants) {
-    const std::string code = bare_code(variant);
-    variant.fingerprint = support::fingerprint(code);
+    const std::string code = declared.declaration ? variant.fingerprint : bare_code(variant);
+    if (!declared.declaration) variant.fingerprint = support::fingerprint(code);
     all_code += code;
   }
   declared.fingerprint = support::fingerprint(all_code);

@@ -40,12 +40,15 @@ Problem Template::problem(const Sizes& given, DType dtype, Precision precision) 
 }
 
 std::string Template::fingerprint_of(std::span<const Candidate> candidates) const {
-  std::string used;
+  std::vector<std::string> used;
   for (const Variant& each : variants) {
     if (std::ranges::count(candidates, each.name, &Candidate::variant) > 0)
-      used += each.fingerprint;
+      used.push_back(declaration ? each.name + "=" + each.fingerprint : each.fingerprint);
   }
-  return support::fingerprint(used);
+  if (!declaration) return support::fingerprint(fmt::to_string(fmt::join(used, "")));
+  // By variant, so that entries can be joined where the declaration is not at hand.
+  std::ranges::sort(used);
+  return fmt::to_string(fmt::join(used, " "));
 }
 
 bool Template::has_changed_since(const std::string& recorded,

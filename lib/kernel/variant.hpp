@@ -124,9 +124,7 @@ struct Variant {
   std::function<std::optional<std::string>(const Setting&)> find_fault_at_sizes{};
   /// Optional: makes the whole program, for a source that does not follow codegen/fused.hpp.
   std::function<Program(const Invocation&, const Setting&)> render{};
-  /// Whatever decides what a candidate does, besides the source and the library's own code.
-  std::string definition{};
-  /// Changes whenever its source or its definition does. The registry fills it in.
+  /// Changes whenever its source does. The registry fills it in, except for a user's template.
   std::string fingerprint{};
 };
 

@@ -6,6 +6,7 @@
 #include <tilewright/execution.hpp>
 #include <tilewright/user_template.hpp>
 
+#include "core/overlap.hpp"
 #include "driver/devices.hpp"
 #include "runtime/choices.hpp"
 #include "runtime/session.hpp"
@@ -67,8 +68,9 @@ TemplateChoice describe(const Declaration& declaration, const profile::Choice& c
   return choice;
 }
 
-bool start_alike(const Array& a, const Array& b) {
-  return Internals::view(a).node == Internals::view(b).node && a.offset() == b.offset();
+bool may_share_elements(const Array& a, const Array& b) {
+  return Internals::view(a).node == Internals::view(b).node &&
+         core::may_overlap(Internals::view(a).layout, Internals::view(b).layout);
 }
 
 /// Writes the results in one statement: each inout's to that array, and the others to new ones.
@@ -78,10 +80,10 @@ std::vector<Array> update(const Declaration& declaration, const std::vector<Arra
   auto array = arrays.begin();
   for (const DeclaredArgument& argument : declaration.arguments) {
     if (argument.kind == DeclaredArgument::inout) {
-      if (std::ranges::any_of(targets,
-                              [&](const Array& each) { return start_alike(each, *array); })) {
-        throw ValueError(fmt::format("{}: {} shares elements with another inout", declaration.name,
-                                     argument.name));
+      if (std::ranges::any_of(
+              targets, [&](const Array& each) { return may_share_elements(each, *array); })) {
+        throw ValueError(fmt::format("{}: {} may share elements with another inout",
+                                     declaration.name, argument.name));
       }
       targets.push_back(*array);
     }

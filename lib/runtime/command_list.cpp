@@ -41,6 +41,11 @@ driver::OwnedBuffer acquire(Site site, int64_t bytes) {
   return site.context.pool.acquire(bytes, &site.queue.commands);
 }
 
+driver::OwnedBuffer acquire_scratch(Site site, int64_t bytes) {
+  const auto& lend = site.context.lend_scratch;
+  return lend ? site.context.pool.adopt(lend(bytes)) : acquire(site, bytes);
+}
+
 /// Tells a mistake in the user's text, which no other candidate would mend, from one in a template.
 void check_functors(Site site, const std::string& functors) {
   if (functors.empty()) return;
@@ -123,7 +128,7 @@ void CommandList::launch(Site site, const Command& command, Slots slots,
     workspace = acquire(site, command.schedule.workspace_bytes);
   std::vector<driver::OwnedBuffer> scratch;
   for (const int64_t bytes : command.schedule.scratch_bytes)
-    scratch.push_back(acquire(site, bytes));
+    scratch.push_back(acquire_scratch(site, bytes));
 
   for (size_t at = 0; at < command.kernels.size(); ++at) {
     const kernels::Launch& launch = command.schedule.launches[at];

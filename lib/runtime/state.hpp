@@ -1,6 +1,7 @@
 // What stands behind the public handles.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -90,6 +91,8 @@ struct ContextState {
   std::map<std::string, bool> probes;
   runtime::SharedNodes shared_nodes;
   runtime::SmallResults small_results;
+  /// See `lend_workspaces`.
+  std::function<cl_mem(int64_t bytes)> lend_scratch;
   int64_t launches = 0;
 };
 

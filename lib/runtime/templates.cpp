@@ -15,6 +15,11 @@ const kernels::Template& add_template(const Context& context, kernels::Template 
   return Internals::state(context).profiles.add_template(std::move(declared));
 }
 
+void lend_workspaces(const Context& context, std::function<cl_mem(int64_t bytes)> lend) {
+  const Session session(context, "lend_workspaces");
+  Internals::state(context).lend_scratch = std::move(lend);
+}
+
 std::vector<Array> express(std::span<const Array> operands,
                            const std::function<std::vector<View>(std::span<const View>)>& build) {
   return express(operands.front().context(), operands, build);

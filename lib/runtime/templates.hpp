@@ -16,6 +16,10 @@ kernels::Registry templates_of(const Context& context);
 /// Throws ValueError.
 const kernels::Template& add_template(const Context& context, kernels::Template declared);
 
+/// Makes the workspaces of users' templates come from `lend`, which must not call the library, and
+/// not from the pool. Null undoes that.
+void lend_workspaces(const Context& context, std::function<cl_mem(int64_t bytes)> lend);
+
 /// The pending arrays that `build` makes of the operands, of which there is at least one.
 std::vector<Array> express(
     std::span<const Array> operands,

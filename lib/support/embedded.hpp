@@ -16,7 +16,7 @@ std::string_view embedded_text(const std::vector<EmbeddedFile>& files, std::stri
 
 /// The .cl files under lib/codegen/.
 std::vector<EmbeddedFile> codegen_files();
-/// The .cl files under templates/.
+/// The .cl and .json files under templates/.
 std::vector<EmbeddedFile> kernel_files();
 /// The .json files under profiles/.
 std::vector<EmbeddedFile> shipped_profiles();

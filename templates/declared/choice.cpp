@@ -27,6 +27,9 @@ TemplateChoice describe_choice(const Declaration& declaration, const Candidate& 
   const auto found = std::ranges::find(declaration.variants, name, &DeclaredVariant::name);
   const auto& variant = found != declaration.variants.end() ? *found : *declaration.reference;
   const Setting setting{parameters, device, problem};
+  for (const DeclaredArgument& argument : declaration.arguments) {
+    if (argument.is_read() || argument.is_result()) shape_of(argument, problem.sizes);  // Or throw.
+  }
   TemplateChoice choice{name, parameters, "", "", variant.source, {}, {}, {}};
   for (const auto& [macro, text] : macros_of(declaration, variant, setting))
     choice.options += fmt::format("{}-D{}={}", choice.options.empty() ? "" : " ", macro, text);

@@ -6,6 +6,7 @@
 #include <tilewright/error.hpp>
 
 #include "kernel/candidate.hpp"
+#include "templates/declared/fingerprint.hpp"
 #include "templates/declared/launches.hpp"
 #include "templates/declared/operation.hpp"
 #include "templates/declared/program.hpp"
@@ -55,56 +56,9 @@ std::vector<Parameters> first_valid(const Variant& variant, const DeviceInfo& de
   return {};
 }
 
-/// Those that name no size. The others are part of `find_fault_at_sizes`.
-std::vector<Constraint> constraints_of(const Declaration& declaration,
-                                       const DeclaredVariant& variant) {
-  std::vector<Constraint> constraints;
-  for (const Parameter& parameter : variant.parameters) {
-    constraints.push_back(
-        {fmt::format("{} must be one of {}", parameter.name, fmt::join(parameter.searched, ", ")),
-         [parameter](const Setting& s) {
-           return std::ranges::binary_search(parameter.searched, s[parameter.name]);
-         }});
-  }
-  for (const DeclaredConstraint& each : variant.constraints) {
-    if (declaration.depends_on_sizes(each.holds)) continue;
-    constraints.push_back(
-        {each.reason, [holds = each.holds](const Setting& s) { return evaluate(holds, s) != 0; }});
-  }
-  return constraints;
-}
-
-std::string spell(const Extents& extents) {
-  std::string text;
-  for (const IntegerExpression& extent : extents) text += extent.text() + ",";
-  return text;
-}
-
-/// See Variant::definition. Constraints and the other values of parameters are left out, since a
-/// candidate is checked against those whenever it is chosen.
-std::string definition_of(const Declaration& declaration, const DeclaredVariant& variant) {
-  std::string text = fmt::format("{} {};", declaration.is_fused, fmt::join(declaration.sizes, ","));
-  for (const Parameter& each : variant.parameters)
-    text += fmt::format("{}={};", each.name, each.default_value);
-  for (const DeclaredLaunch& launch : variant.launches) {
-    text += fmt::format("{}[{}][{}]", launch.kernel, spell(launch.items), spell(launch.group));
-    for (const size_t at : launch.arguments) {
-      const DeclaredArgument& argument = declaration.arguments[at];
-      text += fmt::format("{} {} {}[{}]{};", argument.name, static_cast<int>(argument.kind),
-                          argument.dtype ? name_of(*argument.dtype) : "T", spell(argument.shape),
-                          argument.value ? argument.value->text() : "");
-    }
-  }
-  return text;
-}
-
 /// Its functions keep the declaration, and so `declared`, alive.
 Variant variant_of(const SharedDeclaration& declaration, const DeclaredVariant& declared) {
-  Variant variant{.name = declared.name,
-                  .source = declared.source,
-                  .parameters = declared.parameters,
-                  .constraints = constraints_of(*declaration, declared),
-                  .definition = definition_of(*declaration, declared)};
+  Variant variant = rules_of(*declaration, declared);
   variant.footprint = [declaration, &declared](const Setting& s) {
     return least_footprint(*declaration, declared, s);
   };
@@ -120,6 +74,8 @@ Variant variant_of(const SharedDeclaration& declaration, const DeclaredVariant& 
   variant.untuned = [rules = variant](const DeviceInfo& device, const Problem& problem) {
     return first_valid(rules, device, problem);
   };
+  variant.source = declared.source;
+  variant.fingerprint = fingerprint_of(*declaration, declared);
   return variant;
 }
 

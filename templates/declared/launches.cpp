@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/element.hpp"
 #include "kernel/candidate.hpp"
@@ -40,10 +40,36 @@ Footprint footprint_of(const Declaration& declaration, const DeclaredVariant& va
     }
     most = {std::max(most.group_size, own.group_size), std::max(most.local_bytes, own.local_bytes)};
   }
+  if (int64_t bytes = 1; variant.local_bytes && counts(*variant.local_bytes))
+    most.local_bytes += multiply(bytes, *variant.local_bytes, setting, 0);
   return most;
 }
 
 }  // namespace
+
+Variant rules_of(const Declaration& declaration, const DeclaredVariant& declared) {
+  Variant variant{declared.name, ""};
+  variant.parameters.assign(declared.parameters.begin(), declared.parameters.end());
+  for (const DeclaredParameter& parameter : declared.parameters) {
+    if (parameter.has_range) continue;
+    variant.constraints.push_back(
+        {fmt::format("{} must be one of {}", parameter.name, fmt::join(parameter.searched, ", ")),
+         [parameter](const Setting& s) {
+           return std::ranges::binary_search(parameter.searched, s[parameter.name]);
+         }});
+  }
+  for (const DeclaredConstraint& each : declared.constraints) {
+    if (declaration.depends_on_sizes(each.holds)) continue;
+    variant.constraints.push_back(
+        {each.reason, [holds = each.holds](const Setting& s) { return evaluate(holds, s) != 0; }});
+  }
+  return variant;
+}
+
+Footprint footprint_at_sizes(const Declaration& declaration, const DeclaredVariant& variant,
+                             const Setting& setting) {
+  return footprint_of(declaration, variant, setting, [](const IntegerExpression&) { return true; });
+}
 
 Footprint least_footprint(const Declaration& declaration, const DeclaredVariant& variant,
                           const Setting& setting) {
@@ -63,9 +89,7 @@ std::optional<std::string> find_fault_at_sizes(const Declaration& declaration,
   for (const auto& [holds, reason] : variant.constraints) {
     if (declaration.depends_on_sizes(holds) && evaluate(holds, setting) == 0) return reason;
   }
-  return find_excess(
-      footprint_of(declaration, variant, setting, [](const IntegerExpression&) { return true; }),
-      setting.device);
+  return find_excess(footprint_at_sizes(declaration, variant, setting), setting.device);
 }
 
 Schedule schedule_of(const DeclaredVariant& variant, const Setting& setting) {
@@ -84,13 +108,13 @@ Schedule schedule_of(const DeclaredVariant& variant, const Setting& setting) {
 }
 
 int64_t bytes_of(const DeclaredArgument& argument, const Setting& setting) {
-  auto bytes = static_cast<int64_t>(size_of(argument.dtype.value_or(setting.problem.dtype)));
+  auto bytes = static_cast<int64_t>(size_of(argument.dtype_in(setting.problem.dtype)));
   for (const IntegerExpression& extent : argument.shape) multiply(bytes, extent, setting, 0);
   return bytes;
 }
 
 int64_t value_of(const DeclaredArgument& argument, const Setting& setting) {
-  const DType dtype = argument.dtype.value_or(setting.problem.dtype);
+  const DType dtype = argument.dtype_in(setting.problem.dtype);
   const int64_t value = evaluate(*argument.value, setting);
   if (is_integer(dtype) && !core::fits(value, dtype))
     argument.value->fail(fmt::format("is {}, which does not fit {}", value, name_of(dtype)));

@@ -5,7 +5,12 @@
 
 namespace tilewright::kernels {
 
-/// As far as it does not depend on the sizes.
+/// A variant with just the name, the parameters, and those constraints that name no size.
+Variant rules_of(const Declaration& declaration, const DeclaredVariant& declared);
+
+Footprint footprint_at_sizes(const Declaration& declaration, const DeclaredVariant& variant,
+                             const Setting& setting);
+/// The same, as far as it does not depend on the sizes.
 Footprint least_footprint(const Declaration& declaration, const DeclaredVariant& variant,
                           const Setting& setting);
 

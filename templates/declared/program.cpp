@@ -108,15 +108,20 @@ class Builder {
     }
     if (setting_.device.has_float64)
       program_.source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    for (const auto& [name, text] : macros_of(declaration_, variant_, setting_))
-      program_.source += fmt::format("#define {} {}\n", name, text);
+    // Candidates that differ only in their launches then share a program.
+    const auto has = [&](std::string_view text) {
+      return variant_.source.find(text) != std::string::npos;
+    };
+    for (const auto& [name, text] : macros_of(declaration_, variant_, setting_)) {
+      if (has(name) || has("##")) program_.source += fmt::format("#define {} {}\n", name, text);
+    }
     program_.source += variant_.source;
     return std::move(program_);
   }
 
  private:
   DType dtype_of(const DeclaredArgument& argument) const {
-    return argument.dtype.value_or(setting_.problem.dtype);
+    return argument.dtype_in(setting_.problem.dtype);
   }
 
   const Port& operand_port(size_t at) const {
@@ -261,10 +266,13 @@ std::vector<std::pair<std::string, std::string>> macros_of(const Declaration& de
   const bool is_taken =
       std::ranges::count(declaration.sizes, type) > 0 ||
       std::ranges::count(declaration.arguments, type, &DeclaredArgument::name) > 0 ||
-      std::ranges::count(variant.parameters, type, &Parameter::name) > 0;
+      std::ranges::count(variant.parameters, type, &Parameter::name) > 0 ||
+      variant.macros.contains(type);
   std::vector<std::pair<std::string, std::string>> macros;
   for (const Parameter& parameter : variant.parameters)
     macros.emplace_back(parameter.name, std::to_string(setting[parameter.name]));
+  for (const auto& [name, value] : variant.macros)
+    macros.emplace_back(name, std::to_string(evaluate(value, setting)));
   if (!is_taken) macros.emplace_back(type, element_type(declaration, setting.problem.dtype));
   return macros;
 }

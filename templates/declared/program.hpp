@@ -9,7 +9,7 @@
 
 namespace tilewright::kernels {
 
-/// The name and the text of the macro `T`, and of each parameter.
+/// The name and the text of each parameter, of each computed macro, and of `T`.
 std::vector<std::pair<std::string, std::string>> macros_of(const Declaration& declaration,
                                                            const DeclaredVariant& variant,
                                                            const Setting& setting);

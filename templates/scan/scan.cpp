@@ -8,6 +8,7 @@
 #include "templates/common/grid.hpp"
 #include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
+#include "templates/declared/builtin_variant.hpp"
 #include "templates/scan/folds.hpp"
 #include "templates/scan/operation.hpp"
 
@@ -99,44 +100,22 @@ Variant strided() {
   return variant;
 }
 
-Schedule schedule_chained(const Setting& s) {
-  const auto [m, n] = extents_of(s.problem);
-  const int64_t tiles = ceil_div(n, tile_length(s));
-  const int64_t posts = m * tiles + ceil_div(m * tiles, s["window"]);
-  const int64_t words = tiles > 1 ? 1 + posts * ceil_div(s.problem.value_bytes, 4) : 0;
-  Schedule schedule{{}, 8 * words, effort(s, tiles, 1)};
-  if (words > 0) {
-    schedule.launches.push_back(with_workspace(
-        {"clear", ceil_div(words, s["group_n"]), s["group_n"], indices({words})}, true));
-  }
-  schedule.launches.push_back(
-      with_workspace({"scan", m * tiles, s["group_n"], indices({n, tiles})}, words > 0));
-  return schedule;
-}
-
 Variant chained() {
-  Variant variant = strided();
-  variant.name = "chained";
-  variant.source = kernel_source("scan/chained.cl");
-  variant.parameters = {
-      vector_width(4, {2, 4}),
-      {{"group_n", "items of a work-group", 256, 1, 4096, {128, 256, 512, 1024}}},
-      {{"item_n", "vectors that an item holds", 8, 1, 16, {2, 4, 6, 8, 12, 16}}},
-      {{"window", "the most tiles that one waits for", 256, 2, 4096, {128, 256, 512, 1024}}},
-  };
-  variant.constraints.push_back(
-      {"a tile must have at least 2048 elements, so that the workspace stays small",
-       [](const Setting& s) { return tile_length(s) >= 2048; }});
+  Variant variant = builtin_variant("scan/chained.json", [](const Problem& problem) {
+    const auto [m, n] = extents_of(problem);
+    return Sizes{{"M", m}, {"N", n}, {"value_bytes", problem.value_bytes}};
+  });
   variant.requirements = {
       {"the device must be known to let work-groups wait for each other",
        [](const Setting& s) { return s.device.groups_share_results; }},
       {"chained cannot reduce by a functor; choose strided or contiguous",
        [](const Setting& s) { return !totals_only(s.problem); }},
   };
-  variant.footprint = [](const Setting& s) {
-    return Footprint{s["group_n"], tree_bytes(s, tile_packs(s)) + tree_bytes(s, s["window"]) + 16};
+  variant.schedule = [declared = variant.schedule](const Setting& s) {
+    Schedule schedule = declared(s);
+    schedule.effort = effort(s, ceil_div(extents_of(s.problem).n, tile_length(s)), 1);
+    return schedule;
   };
-  variant.schedule = schedule_chained;
   variant.untuned = [](const DeviceInfo& device, const Problem& problem) {
     std::vector<Parameters> choices = untuned_tiles(device, problem);
     // Small groups that hold much let more tiles wait on each compute unit.

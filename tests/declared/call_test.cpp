@@ -152,18 +152,23 @@ TEST(PlainTemplate, ReadsEveryArrayBeforeItUpdatesAny) {
   EXPECT_EQ(download(a), (Values{12, 21, 30}));
   EXPECT_EQ(download(b), (Values{0, 1, 2}));
   EXPECT_EQ(download(held), (Values{0, 2, 4}));
-  EXPECT_ERROR(ValueError, rotate({a, a, b}), "b shares elements with another inout");
+
+  const Array all = grid({6});
+  for (const Array& other : {all[Slice{0, 3}], all[Slice{2, 5}], all[Slice{0, 6, 2}]})
+    EXPECT_ERROR(ValueError, rotate({all[Slice{0, 3}], other, b}), "b may share elements with");
+  rotate({all[Slice{0, 6, 2}], all[Slice{1, 6, 2}], b});
+  EXPECT_EQ(download(all), (Values{3, 0, 4, 2, 5, 4}));
 }
 
 TEST(PlainTemplate, NeedsNoInputAndNoReaderForEachOutput) {
   const UserTemplate ramps = make_template(R"({
     "format": 1, "name": "ramps", "sizes": ["N"], "dtypes": ["int32"],
     "arguments": [{"name": "up", "output": [2, 1, "N"]}, {"name": "down", "output": [2, 1, "N"]}],
-    "variants": [{"name": "only", "source": "k.cl",
+    "variants": [{"name": "only", "source": "k.cl", "macros": {"LENGTH": "N"},
                   "launches": [{"kernel": "ramps", "items": ["N", 1, 2], "group": [1, 1, 1]}]}]})",
                                            {{"k.cl", R"(
     kernel void ramps(global T* up, global T* down) {
-      const int at = get_global_id(2) * get_global_size(0) + get_global_id(0);
+      const int at = get_global_id(2) * LENGTH + get_global_id(0);
       down[at] = -(up[at] = at);
     })"}});
   const CallOptions options{.context = own_context()};
@@ -172,6 +177,7 @@ TEST(PlainTemplate, NeedsNoInputAndNoReaderForEachOutput) {
   const std::vector<Array> both = ramps({}, {{"N", 2}}, options);
   EXPECT_EQ(launches_of([&] { evaluate(both); }), 1);
   EXPECT_EQ(download(both[0]), (Values{0, 1, 2, 3}));
+  EXPECT_EQ(download(ramps({}, {{"N", 3}}, options)[0]), (Values{0, 1, 2, 3, 4, 5}));
   EXPECT_ERROR(ValueError, ramps({}, {}, options), "no shape tells the size N");
 }
 
@@ -217,6 +223,22 @@ TEST(FusedTemplate, RoundsWhatItStoresBeforeTheWorkAfterIt) {
   const Array x = upload({2048, 1, 0, 0, 0, 0, 0, 0, 0}, {3, 3}, float16, own_context());
   Array sum = fused_blur()({x}, {{"gain", 1}})[0];
   EXPECT_EQ(download(std::move(sum).astype(float32) + 0.5), Values{2048.5});
+}
+
+TEST(FusedTemplate, KeepsValuesOfItsTypeTInAWorkspace) {
+  const UserTemplate back = make_template(R"({
+    "format": 1, "name": "back", "sizes": ["N"], "fused": true, "dtypes": ["bfloat16"],
+    "arguments": [{"name": "x", "input": ["N"]}, {"name": "y", "output": ["N"]},
+                  {"name": "held", "workspace": ["N"]}],
+    "variants": [{"name": "two", "source": "k.cl", "launches": [
+      {"kernel": "hold", "items": ["N"], "group": [1]},
+      {"kernel": "turn", "items": ["N"], "group": [1]}]}]})",
+                                          {{"k.cl", R"(
+    #define I get_global_id(0)
+    kernel void hold(KERNEL_PARAMETERS) { held[I] = LOAD_x(I); }
+    kernel void turn(KERNEL_PARAMETERS) { STORE_y(I, held[N - 1 - I]); })"}});
+  EXPECT_EQ(download(back({upload({0.5, -2, 1.25}, {}, bfloat16, own_context())})[0]),
+            (Values{1.25, -2, 0.5}));
 }
 
 TEST(FusedTemplate, RefusesOtherParameters) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/npy.hpp"
+#include "templates/declared/fingerprint.hpp"
 #include "tests/declared/samples.hpp"
 
 namespace tilewright::test {
@@ -52,6 +53,14 @@ TEST(Declaration, NamesThePlaceAndTheCauseOfAMistake) {
       {"/variants/0/source", "\"gone.cl\"", "\"gone.cl\" is not among the sources"},
       {"/variants/0/parameters/ITEM_Y", "[1, 1]", "the value 1 stands twice"},
       {"/variants/0/parameters/ITEM_Y", "[1.5]", "expected a whole number"},
+      {"/variants/0/parameters/ITEM_Y", R"({"values": [1, 4], "range": [1, 2]})", "range[1]"},
+      {"/definitions/W", "1", "the name \"W\" is taken"},
+      {"/definitions/ITEM_Y", "1", "taken by a definition"},
+      {"/definitions",
+       R"({"a": "H+H+H+H+H+H+H+H+H", "b": "a+a+a+a+a+a+a+a", "c": "b+b+b+b+b+b+b"})",
+       "more than 1024 bytes"},
+      {"/variants/0/macros/ITEM_Y", "1", "is taken"},
+      {"/variants/0/local_bytes", "\"Q\"", "unknown name 'Q'"},
       {"/variants/0/constraints/0/holds", "\"device.warp\"", "unknown name 'device.warp'"},
       {"/variants/0/constraints/0", '"' + std::string(10'000, '(') + '"', "longer than 1024"},
       {"/variants/0/launches/0/group", "[1]", "expected 2 extents"},
@@ -79,6 +88,24 @@ TEST(Declaration, FindsItsFilesBesideItselfAndKeepsThem) {
   EXPECT_ERROR(ValueError, blur_with({{"/name", "\"gemm_nn\""}}).add_to(context), "built in");
 }
 
+TEST(Declaration, HasAFingerprintOfWhatTheCompilerSees) {
+  const auto fingerprint = [](const std::string& source, const std::string& file = "k.cl") {
+    Json json = blur_declaration();
+    json["variants"][0]["source"] = file;
+    const kernels::Declaration read =
+        kernels::parse_declaration({"", json.dump(), {{file, source}}});
+    return kernels::fingerprint_of(read, read.variants[0]);
+  };
+  EXPECT_EQ(
+      fingerprint("#define A \\\n 1\nf(A);\n"),
+      fingerprint("\xEF\xBB\xBF/* One. */\r\n#define A \\\r\n\t1 // Two.\r\n\tf(A);", "other.cl"));
+  for (const auto& [one, other] :
+       {std::pair("/* http://a */ x = 1;", "/* http://a */ x = 2;"),
+        std::pair("x = - -y;", "x = --y;"), std::pair("#define F(x) -x", "#define F (x) -x"),
+        std::pair("#define A 1\n+ 2", "#define A 1 + 2")})
+    EXPECT_NE(fingerprint(one), fingerprint(other)) << one;
+}
+
 TEST(Declaration, ReadsDataThatNumPySaved) {
   const std::string file = npy_of({3, -1, 7});
   EXPECT_EQ(core::parse_npy(file), (Values{3, -1, 7}));
@@ -99,6 +126,7 @@ TEST(Choose, TellsHowToBuildAndLaunch) {
   EXPECT_EQ(choice.bytes, (Parameters{{"image", 432}, {"result", 280}}));
 
   EXPECT_ERROR(ValueError, blur_with().choose(default_device(), {{"H", 9}}), "size W");
+  EXPECT_ERROR(ValueError, blur_with().choose(default_device(), {{"H", 2}, {"W", 9}}), "empty");
   EXPECT_ERROR(TypeError, blur_with().choose(default_device(), sizes, {int8}), "not for int8");
   EXPECT_ERROR(ValueError, blur_with().choose(default_device(), {{"H", 1LL << 31}, {"W", 3}}),
                "does not fit int32");
@@ -122,6 +150,26 @@ TEST(Choose, AlwaysSatisfiesAConstraintOnTheSizes) {
   EXPECT_ERROR(ValueError, item_y(14), "override", "must hold");
   EXPECT_ERROR(ValueError, context.queue().set_override("blur", float32, {"", {{"Group_X", 3}}}),
                "Group_X must be one of 2, 4, 8");
+}
+
+TEST(Choose, HeedsDefinitionsMacrosRangesAndLocalMemory) {
+  const UserTemplate blur = blur_with(
+      {{"/definitions", R"json({"rows": "H - 2", "turns": "ceil_div(rows * 2, ITEM_Y)"})json"},
+       {"/variants/0/launches/0/items/1", "\"turns\""},
+       {"/variants/0/constraints", "[]"},
+       {"/variants/0/macros/ROWS", "\"rows\""},
+       {"/variants/0/local_bytes", "\"device.local_bytes // 4 * ITEM_Y\""},
+       {"/variants/0/parameters/ITEM_Y", R"({"values": [8, 2], "range": [1, 9]})"}});
+  const Context context = new_context();
+  EXPECT_EQ(blur.choose(context, sizes).launches[0].items[1], 38);
+  EXPECT_EQ(blur.choose(context, sizes).options, "-DGroup_X=4 -DITEM_Y=2 -DROWS=38 -DT=float");
+  const auto override_with = [&](int64_t item_y) {
+    context.queue().set_override("blur", float32, {"", {{"ITEM_Y", item_y}}});
+  };
+  override_with(3);
+  EXPECT_EQ(blur.choose(context, sizes).launches[0].items[1], 26);
+  EXPECT_ERROR(ValueError, override_with(5), "local memory");
+  EXPECT_ERROR(ValueError, override_with(10), "from 1 to 9");
 }
 
 TEST(Choose, SamplesAHugeSpace) {

@@ -85,6 +85,7 @@ TEST(IntegerExpression, NamesThePlaceAndTheCause) {
       {"N / 2", "'//'"},
       {"", "the end where a value should be"},
       {"N N", "'N' where an operator should be"},
+      {"N \u2013 2", "'\u2013' where an operator should be"},
       {"(N", "')'"},
       {"N && 1", "'&' where a value"},
       {"1 if N", "'else'"},

@@ -13,6 +13,7 @@ import tilewright as tw
 from support import ROOT, run_script
 
 BUILD = Path(os.environ.get("TILEWRIGHT_BUILD", ROOT / "build"))
+TUTORIAL = "tutorial.md"
 FENCE = re.compile(r"^( *)```(.*)\n((?s:.*?))^\1```$", re.M)
 
 
@@ -26,7 +27,7 @@ class Block(NamedTuple):
         return f"{self.page}:{self.line}"
 
 
-LANGUAGES = {"cpp", "c++", "python", "json", "csv", "opencl", "sh", "text"}
+LANGUAGES = {"cpp", "c++", "python", "json", "csv", "diff", "opencl", "sh", "text"}
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCKS = [
     Block(
@@ -57,6 +58,7 @@ def built(name):
 def run(*command, codes=(0,), **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode in codes, f"{shlex.join(map(str, command))}\n{done.stderr}"
+    return done.stdout
 
 
 def test_no_block_is_passed_over():
@@ -87,14 +89,22 @@ def test_cpp(tmp_path):
     (tmp_path / "docs.cpp").write_text("\n".join([*source, "}\n"]))
 
     run(built("tune"), "new", "box_blur", cwd=tmp_path)
+    (tmp_path / "profiles").mkdir()
     flags = ["-std=c++20", f"-I{ROOT / 'include'}", f"-Wl,-rpath,{BUILD}"]
     run(os.environ.get("CXX", "c++"), *flags, "docs.cpp", built("libtilewright.so"), cwd=tmp_path)
     run(tmp_path / "a.out", cwd=tmp_path)
 
 
-@pytest.mark.parametrize("page", sorted({block.page for block in blocks("python")}))
+def run_python(source):
+    """A list in the comment on a `print` is what it prints."""
+    printed = run_script(source).splitlines()
+    for promised in re.findall(r"^print\(.*# (\[.*\])$", source, re.M):
+        assert promised in printed
+
+
+@pytest.mark.parametrize("page", sorted({block.page for block in blocks("python")} - {TUTORIAL}))
 def test_python(page, tmp_path, monkeypatch):
-    """A page's blocks are one program. A list in the comment on a `print` is what it prints."""
+    """A page's blocks are one program."""
     source = ""
     for block in blocks("python"):
         if block.page == page:
@@ -102,9 +112,38 @@ def test_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if "box_blur.json" in source:
         run(built("tune"), "new", "box_blur")
-    printed = run_script(source).splitlines()
-    for promised in re.findall(r"^print\(.*# (\[.*\])$", source, re.M):
-        assert promised in printed
+    run_python(source)
+
+
+def apply_diff(text):
+    for name, changes in re.findall(r"^--- (.*)\n((?:[-+](?!-- ).*\n)+)", text, re.M):
+        for sides in re.findall(r"((?:^-.*\n)+)((?:^\+.*\n)+)", changes, re.M):
+            old, new = (re.sub(r"(?m)^.", "", side) for side in sides)
+            assert old in Path(name).read_text()
+            Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    """Follows it, with short budgets. What it shows of an output is there, but for the figures."""
+
+    def words_of(text):
+        return " ".join(re.sub(r"[\d.]+", "", text).split())
+
+    monkeypatch.chdir(tmp_path)
+    output = ""
+    for block in (each for each in BLOCKS if each.page == TUTORIAL):
+        if block.language == "sh":
+            codes = (1,) if "# fails" in block.text else (0,)
+            for _, *arguments in commands(block):
+                arguments = [re.sub(r"^\d+s$", "2s", each) for each in arguments]
+                output = run(built("tune"), *arguments, codes=codes)
+        elif block.language == "text":
+            for part in re.split(r"\n|\.\.\.", block.text):
+                assert words_of(part) in words_of(output), block
+        elif block.language == "diff":
+            apply_diff(block.text)
+        elif block.language == "python":
+            run_python(block.text)
 
 
 @pytest.mark.parametrize(

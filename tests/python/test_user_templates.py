@@ -13,7 +13,7 @@ import pytest
 import tilewright as tw
 from support import ROOT, assert_same, launches, ramp
 
-PAGE = (ROOT / "docs/templates.md").read_text()
+PAGE = (ROOT / "docs/tutorial.md").read_text()
 BLUR = json.loads(re.findall(r"```json\n(.*?)```", PAGE, re.S)[0])
 SOURCES = {"box_blur.cl": re.findall(r"```opencl\n(.*?)```", PAGE, re.S)[0]}
 VALIDATOR = jsonschema.Draft202012Validator(
@@ -79,6 +79,24 @@ def test_several_results_are_a_tuple_from_one_kernel():
     assert_same(is_up, host > 0)
 
 
+def test_a_queue_overrides_the_parameters():
+    blur = tw.make_template(BLUR, SOURCES)
+    context = tw.Context(tw.default_device())
+    overrides = context.queues[0].profiles
+    overrides[blur, tw.float32] = {"GROUP_X": 8, "ITEM_Y": 4}
+    chosen = {"GROUP_X": 8, "GROUP_Y": 4, "ITEM_Y": 4}
+    assert dict(overrides) == {("box_blur", tw.float32): {"variant": "direct", **chosen}}
+    assert not tw.Context(tw.default_device()).queues[0].profiles
+    choice = blur.choose(H=9, W=9, context=context)
+    assert (choice.parameters, choice.origin) == (chosen, "override")
+    with pytest.raises(ValueError, match="GROUP_X must be one of"):
+        overrides[blur, tw.float32] = {"GROUP_X": 9}
+    with pytest.raises(TypeError, match="dict of parameters"):
+        overrides[blur, tw.float32] = 8
+    del overrides[blur, tw.float32]
+    assert blur.choose(H=9, W=9, context=context).origin == "untuned"
+
+
 def test_tuning_takes_effect_at_once(tmp_path):
     declaration = edited("variants.0.parameters", {"GROUP_X": [4], "GROUP_Y": [1], "ITEM_Y": [1]})
     declaration["variants"][0]["source"] = "../up/blur.cl"
@@ -111,6 +129,11 @@ def test_tuning_takes_effect_at_once(tmp_path):
         ("arguments.2.scalar", "T", True),
         ("variants.0.source", ["box_blur.cl"], True),
         ("variants.0.constraints", ["ITEM_Y < H"], True),
+        ("definitions", {"rows": "H - 2"}, True),
+        ("variants.0.macros", {"ROWS": "H"}, True),
+        ("variants.0.local_bytes", "4 * GROUP_X", True),
+        ("variants.0.parameters.ITEM_Y", {"values": [1], "range": [1, 9], "meaning": "rows"}, True),
+        ("variants.0.parameters.ITEM_Y", {"range": [1, 9]}, False),
         ("format", 2, False),
         ("unknown", 1, False),
         ("tolerance", -1, False),

@@ -1,7 +1,9 @@
 // `tune --template FILE.json`, from a declaration to a profile that a program uses.
 #include <filesystem>
 
+#include "profile/writer.hpp"
 #include "support/files.hpp"
+#include "templates/declared/declared.hpp"
 #include "tests/declared/samples.hpp"
 #include "tests/tuner/process.hpp"
 
@@ -75,9 +77,47 @@ TEST_F(TuneDeclared, WritesAProfileThatAProgramUses) {
   declare(slow_blur(), slow_source() + "#define CHANGED\n");
   EXPECT_TRUE(json_of({"show", profile, "--template", file})["entries"].empty());
   EXPECT_TRUE(contains(errors(), {"other kernels"}));
+  EXPECT_TRUE(fails(1, {"check", profile, "--template", file}, {"no entry that fits"}));
   output_of(tuning(file, {"--shape", "19x37"}));
   EXPECT_EQ(json_of({"show", profile, "--template", file})["entries"][0]["shapes"].size(), 1);
-  EXPECT_TRUE(fails(1, {"merge", profile, "--output", merged}, {"only with its declaration"}));
+  output_of({"merge", profile, "--output", merged});
+  EXPECT_TRUE(contains(errors(), {"merged.json", "other kernels"}));
+  EXPECT_EQ(Json::parse(test::read_text(merged))["entries"],
+            Json::parse(test::read_text(profile))["entries"]);
+}
+
+TEST_F(TuneDeclared, MergesEntriesAlikeWithAndWithoutTheDeclaration) {
+  Json declaration = test::blur_declaration();
+  declaration["variants"][1] = declaration["variants"][0];
+  declaration["variants"][1]["name"] = "also";
+  const std::string file = declare(declaration, test::blur_source);
+  kernels::Registry templates;
+  const Template& blur = templates.add(kernels::template_of(kernels::read_declaration(file)));
+  Texts command{"merge"};
+  for (const auto& [variant, height] : {std::pair("direct", 10), std::pair("also", 20)}) {
+    profile::Entry entry{"blur"};
+    entry.candidates = {{variant, {{"Group_X", 2}}}};
+    entry.kernels = blur.fingerprint_of(entry.candidates);
+    entry.shapes = {{{{"H", height}, {"W", 9}}}};
+    profile::update_profile(
+        command.emplace_back(folder.path(variant)), test::device_info(),
+        [&](const profile::Profile&) { return entry; }, templates);
+  }
+  const auto merged = [&](Texts more) {
+    const std::string output = more[1];
+    more.insert(more.begin(), command.begin(), command.end());
+    output_of(more);
+    EXPECT_EQ(errors(), "");
+    return test::read_text(output);
+  };
+  EXPECT_EQ(merged({"--output", profile}),
+            merged({"--output", folder.path("known.json"), "--template", file}));
+  for (const auto& [variant, height] : {std::pair("direct", 10), std::pair("also", 20)}) {
+    const TemplateChoice choice =
+        load_template(file).choose(default_device(), {{"H", height}, {"W", 9}}, {{}, {profile}});
+    EXPECT_EQ(choice.variant, variant);
+    EXPECT_EQ(choice.parameters.at("Group_X"), 2);
+  }
 }
 
 TEST_F(TuneDeclared, RejectsBadCandidatesAndNeverReadsTheFilesAgain) {
@@ -130,6 +170,56 @@ TEST_F(TuneDeclared, RejectsBadCandidatesAndNeverReadsTheFilesAgain) {
                                                   {7, "compile"}}));
 }
 
+TEST_F(TuneDeclared, WatchesInputsWorkspacesAndEveryBit) {
+  const std::string file = declare(Json::parse(R"({
+    "format": 1, "name": "spread", "sizes": ["N"],
+    "arguments": [
+      {"name": "x", "input": ["N"]}, {"name": "y", "output": ["N"]},
+      {"name": "keys", "output": ["N"], "dtype": "uint64"}, {"name": "held", "workspace": ["N"]},
+      {"name": "fault", "scalar": "int32", "value": "WHICH"}],
+    "shapes": [{"N": 64}, {"N": 5}],
+    "variants": [{"name": "only", "source": "k.cl", "parameters": {"WHICH": [0, 1, 2, 3, 4, 5, 6, 7]},
+                  "launches": [{"kernel": "spread", "items": ["N"], "group": [1]}]}]})"),
+                                   R"(
+    kernel void spread(global T* x, global T* y, global ulong* keys, global T* held, int fault) {
+      const int i = get_global_id(0), n = get_global_size(0);
+      if (fault != 1) held[i] = x[i];
+      y[i] = held[i] + (fault == 2 ? 0 * x[n] : 0);
+      keys[i] = (1UL << 63) + (fault == 3 && i == 4);
+      if (fault == 4) x[i] = 0;
+      if (fault == 5) held[n] = 0;
+      if (fault == 6) y[n] += 1;
+    })");
+  const std::string report = output_of(tuning(file, {"--format", "json"}));
+  EXPECT_TRUE(contains(errors(), {"8 tried, 6 rejected"}));
+  EXPECT_TRUE(contains(
+      report, {"y[0] is ", "keys[4] is 9223372036854775809, and not 9223372036854775808",
+               "wrote to its input x", "past the end of a workspace", "past the end of y"}));
+  EXPECT_TRUE(contains(output_of({"check", "--template", file}), {"0 of 2 checks failed"}));
+}
+
+// Every candidate would share these mistakes, and so agree with the default one.
+TEST_F(TuneDeclared, RefusesAReferenceThatDependsOnStrayMemory) {
+  Json declaration = Json::parse(R"({
+    "format": 1, "name": "count", "sizes": ["N"], "dtypes": ["int32"],
+    "arguments": [{"name": "x", "input": ["N"]}, {"name": "y", "output": ["N"]},
+                  {"name": "fault", "scalar": "int32", "value": "N"}],
+    "variants": [{"name": "only", "source": "k.cl",
+                  "launches": [{"kernel": "count", "items": ["N"], "group": [1]}]}]})");
+  const std::string file = declare(declaration, R"(
+    kernel void count(global T* x, global T* y, int n) {
+      const int i = get_global_id(0);
+      if (n != 3 || i < 2) y[i] = (n == 4 ? y[i] + 1 : 0) + x[n == 5 ? i + 1 : i];
+    })");
+  EXPECT_TRUE(fails(1, tuning(file, {"--shape", "2,3"}), {"at 3: y[2] is unwritten"}));
+  CapturedProcess& check = start({"check", "--template", file, "--shape", "2,4,5"});
+  EXPECT_EQ(check.finish(), 1);
+  EXPECT_TRUE(contains(check.output(), {"at 4: y[0] is", "at 5: y[4] is", "2 of 3 checks failed"}));
+
+  declaration["arguments"][0]["range"] = {3e9, 4e9};
+  EXPECT_TRUE(fails(1, tuning(declare(declaration, ""), {"--shape", "2"}), {"which is no int32"}));
+}
+
 TEST_F(TuneDeclared, GivesEachShapeACandidateThatItsConstraintsAllow) {
   const std::string file = declare(Json::parse(R"({
     "format": 1, "name": "twice", "sizes": ["N"], "fused": true, "dtypes": ["int32"],
@@ -166,7 +256,6 @@ TEST_F(TuneDeclared, StopsAtOnceWhereNothingCanWork) {
   EXPECT_TRUE(fails(1, tuning(file), {"unwritten"}));
   EXPECT_TRUE(fails(2, tuning(file, {"--dtype", "float64"}), {"not for float64"}));
   EXPECT_TRUE(fails(1, tuning(file, {"--shape", "2x9"}), {"makes result empty"}));
-  EXPECT_TRUE(fails(2, {"check", "--template", file}, {"only with a profile"}));
   EXPECT_TRUE(fails(1, tuning(folder.path("none.json")), {"none.json"}));
 
   declaration["arguments"][2].erase("example");
@@ -177,6 +266,7 @@ TEST_F(TuneDeclared, StopsAtOnceWhereNothingCanWork) {
       fails(1, tuning(declare(declaration, test::blur_source)), {file, "no valid candidate"}));
   declaration.erase("shapes");
   EXPECT_TRUE(fails(2, tuning(declare(declaration, test::blur_source)), {"give a --shape"}));
+  EXPECT_TRUE(fails(2, {"check", "--template", file}, {"give a --shape"}));
   EXPECT_FALSE(std::filesystem::exists(profile));
 }
 

@@ -39,6 +39,14 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
                     own.architecture));
   }
 
+  for (const Template* tmpl : options.selection.templates) {
+    if (tmpl->declaration &&
+        std::ranges::count(checked.entries, tmpl->name, &profile::Entry::template_name) == 0) {
+      throw Error(fmt::format("{} has no entry that fits {}; tune it", options.file,
+                              tmpl->declaration->text.origin));
+    }
+  }
+
   say_what_is_unread(checked, options.templates);
   WorkerPool pool = target.start_pool(worker);
   std::vector<std::string> faults;

@@ -1,10 +1,13 @@
 // `tune merge`: one profile from several of one device.
+#include <filesystem>
+
 #include <fmt/core.h>
 
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/stand_ins.hpp"
 #include "tuner/search/entries.hpp"
 
 namespace tilewright::tuner {
@@ -47,9 +50,14 @@ std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profil
 }  // namespace
 
 int merge_profiles(const Options& options) {
+  std::vector<std::string> files = options.inputs;
+  std::error_code missing;
+  if (std::filesystem::file_size(options.file, missing) > 0 && !missing)
+    files.insert(files.begin(), options.file);
+  const Registry templates = with_stand_ins(options.templates, files);
   std::vector<Profile> inputs;
   for (const std::string& file : options.inputs) {
-    inputs.push_back(profile::read_profile(file, options.templates));
+    inputs.push_back(profile::read_profile(file, templates));
     if (inputs.back().device == inputs.front().device) continue;
     throw Error(fmt::format("profiles of different devices cannot be merged: {}, and {}",
                             describe(inputs.front()), describe(inputs.back())));
@@ -60,16 +68,16 @@ int merge_profiles(const Options& options) {
   device.driver = inputs.back().driver;
   size_t count = 0;
   const auto join = [&](const Profile& output) {
-    std::vector<Entry> joined = join_profiles(output, inputs, options.templates);
+    std::vector<Entry> joined = join_profiles(output, inputs, templates);
     count = joined.size();
     return joined;
   };
   std::vector<profile::Json> unread;
   for (const Profile& input : inputs) {
-    for (profile::Json& entry : profile::unread_entries(input, options.templates))
+    for (profile::Json& entry : profile::unread_entries(input, templates))
       unread.push_back(std::move(entry));
   }
-  profile::update_entries(options.file, device, join, options.templates, unread);
+  profile::update_entries(options.file, device, join, templates, unread);
   count += unread.size();
   support::print(options.prints_json
                      ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)

@@ -286,11 +286,7 @@ void parse_command(const Flags& flags, Options& options) {
     options.file = words[1];
     return;
   }
-  if (options.command == Command::check && words.size() == 1 && options.file.empty()) {
-    if (std::ranges::any_of(flags.list("template"), names_a_file))
-      throw UsageError("check takes a --template FILE.json only with a profile to verify");
-    return;
-  }
+  if (options.command == Command::check && words.size() == 1 && options.file.empty()) return;
   const bool takes_file = options.command == Command::show || options.command == Command::check;
   if (words.size() != (takes_file ? 2 : 1))
     throw UsageError(fmt::format("{} takes {}", words[0], takes_file ? "one file" : "no file"));

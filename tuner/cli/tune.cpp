@@ -184,14 +184,15 @@ class TuningRun {
     }
     const double seconds = share_of(tasks, left);
     const Task task = with_shapes(tasks.front(), target_.info, seconds, options_.seed);
-    if (task.tmpl->declaration) try_reference(task);
+    for (const Sizes& sizes : task.shapes) {
+      if (task.tmpl->declaration) try_reference(task, sizes);
+    }
     journal().begin(task, setup_for(task, library_, from, from + seconds));
     return true;
   }
 
   /// Where a user's reference does not work, every candidate would fail, until the budget is spent.
-  void try_reference(const Task& task) const {
-    const Sizes& sizes = *std::ranges::min_element(task.shapes, {}, &Sizes::volume);
+  void try_reference(const Task& task, const Sizes& sizes) const {
     const Candidate reference =
         kernels::reference_candidate(*task.tmpl, target_.info, task.problem(sizes));
     WorkerPool& pool = resources_.pool;

@@ -23,7 +23,9 @@ double largest_finite(const std::vector<double>& values) {
 }  // namespace
 
 Verifier::Verifier(const Context& context, Task task)
-    : context_(context), task_(std::move(task)), operands_(context, task_.dtype) {}
+    : context_(context), task_(std::move(task)), operands_(context, task_.dtype) {
+  if (task_.tmpl->declaration) declared_.emplace(context, task_);
+}
 
 bool Verifier::passes_host_check(const Sizes& sizes, const Outputs& found) {
   return task_.tmpl->exercise.check(
@@ -77,20 +79,11 @@ Verifier::Outputs Verifier::run_reference(const Sizes& sizes) {
       });
   if (!fault.empty())
     throw Error(fmt::format("the reference of {} is at fault: {}", tmpl.name, fault));
-  for (size_t at = 0; at < expected.size() && !tmpl.exercise.check; ++at) {
-    const DType dtype = operands_.output_dtype(tmpl, at);
-    if (dtype == boolean ||
-        !std::ranges::all_of(expected[at], [&](double value) { return is_poison(dtype, value); }))
-      continue;
-    throw Error(
-        fmt::format("the reference of {} leaves result {} unwritten, or all NaN, at {}, so it can "
-                    "verify nothing",
-                    tmpl.name, at, format_sizes(tmpl, sizes)));
-  }
   return expected;
 }
 
 std::string Verifier::check_small(const Sizes& sizes, const Launcher& launch) {
+  if (declared_) return declared_->check(sizes, launch);
   const std::string shape = format_sizes(*task_.tmpl, sizes);
   if (!references_.contains(shape)) references_.emplace(shape, run_reference(sizes));
   return find_fault(sizes, launch, [&](const Outputs& found) {
@@ -99,6 +92,7 @@ std::string Verifier::check_small(const Sizes& sizes, const Launcher& launch) {
 }
 
 std::string Verifier::check(const Sizes& sizes, const Launcher& launch) {
+  if (declared_) return declared_->check(sizes, launch);
   return find_fault(sizes, launch, [&](const Outputs& found) {
     return task_.tmpl->exercise.check ? passes_host_check(sizes, found)
                                       : are_close(sizes, found, run_reference(sizes));

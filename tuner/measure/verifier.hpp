@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "tuner/measure/declared_verifier.hpp"
 #include "tuner/measure/operands.hpp"
 
 namespace tilewright::tuner {
@@ -18,7 +19,9 @@ class Verifier {
 
   const Task& task() const { return task_; }
   /// The exercise on the verifier's random inputs, to compile or to time.
-  Statement statement(const Sizes& sizes) { return operands_.statement(*task_.tmpl, sizes); }
+  Statement statement(const Sizes& sizes) {
+    return declared_ ? declared_->statement(sizes) : operands_.statement(*task_.tmpl, sizes);
+  }
 
   /// Compares with the template's reference, whose results are kept for the next candidate.
   std::string check_small(const Sizes& sizes, const Launcher& launch);
@@ -36,6 +39,8 @@ class Verifier {
 
   Context context_;
   Task task_;
+  /// Does all the work for a user's template.
+  std::optional<DeclaredVerifier> declared_;
   Operands operands_;
   /// The reference has a queue of its own, and so leaves the candidate's override alone.
   std::optional<Queue> reference_queue_;

@@ -99,6 +99,7 @@ void bind_user_templates(nb::module_& module) {
            "Takes the arrays in order, and scalars, sizes, `dtype` and `context` by name.")
       .def("choose", choose,
            "What a call with these sizes would run. Also takes `dtype` and `context`.")
+      .def("_add_to", &UserTemplate::add_to, Releases())
       .def("_files",
            [](const UserTemplate& self) {
              nb::dict files;

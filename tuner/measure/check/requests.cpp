@@ -56,6 +56,10 @@ class Lister {
     const std::vector<const Template*>& named = options_.selection.templates;
     const std::vector<DType> checked = dtypes();
     for (const Template* tmpl : named.empty() ? options_.templates.all() : named) {
+      if (tmpl->declaration) {
+        add_declared(*tmpl);
+        continue;
+      }
       for (const DType dtype : checked) {
         const Task task{tmpl, dtype};
         if (tmpl->name == operators_template_) add_operators(task);
@@ -109,6 +113,7 @@ class Lister {
     if (options_.checks_all) return {1, 2, 4, 8, 16};
     std::set<int64_t> found;
     for (const Template* tmpl : options_.templates.all()) {
+      if (tmpl->declaration) continue;
       const std::vector<Use> uses = uses_of({tmpl, dtype});
       if (!uses.empty()) found.insert(uses.front().width);
     }
@@ -151,6 +156,17 @@ class Lister {
     std::vector<Use> uses = uses_of(task);
     if (!options_.checks_all && !uses.empty()) uses.resize(1);
     for (const Use& use : uses) add(task, {}, {}, {use.shape});
+  }
+
+  /// A user's template runs only on the sizes that the user gave.
+  void add_declared(const Template& tmpl) {
+    for (const Task& task : options_.tasks) {
+      if (task.tmpl != &tmpl) continue;
+      const std::vector<Sizes>& shapes = task.is_broad ? tmpl.exercise.shapes : task.shapes;
+      if (shapes.empty())
+        throw UsageError(fmt::format("{} declares no \"shapes\"; give a --shape", tmpl.name));
+      for (const Sizes& sizes : shapes) add(task, {}, {}, {sizes});
+    }
   }
 
   const Options& options_;

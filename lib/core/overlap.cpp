@@ -1,0 +1,30 @@
+#include "core/overlap.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace tilewright::core {
+namespace {
+
+/// What the layout reaches without the axes that move by whole periods.
+Reach reach_within(Layout layout, int64_t period) {
+  for (int64_t& stride : layout.strides) stride %= period;
+  return reach(layout);
+}
+
+bool take_turns(const Layout& a, const Layout& b, int64_t period) {
+  const Reach first = reach_within(a, period);
+  const Reach second = reach_within(b, period);
+  const int64_t gap = ((second.first - first.first) % period + period) % period;
+  return gap > first.last - first.first && gap + second.last - second.first < period;
+}
+
+}  // namespace
+
+bool may_overlap(const Layout& a, const Layout& b) {
+  return reach(a).overlaps(reach(b)) && std::ranges::none_of(a.strides, [&](int64_t stride) {
+           return stride != 0 && take_turns(a, b, std::abs(stride));
+         });
+}
+
+}  // namespace tilewright::core
