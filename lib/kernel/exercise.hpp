@@ -62,6 +62,22 @@ struct OperandForm {
   Filling filling{};
 };
 
+/// Sizes to tune for. Consecutive `index` values cycle through the kinds of shape.
+/// `scale` is 1 for a large GPU, and less for slower devices.
+using DrawSizes = std::function<Sizes(Random& random, size_t index, double scale)>;
+
+/// Steps of one template that reach memory so differently from its others that other candidates
+/// win. Each has an entry of its own in a profile, and the exercise has a form for each.
+struct AccessPattern {
+  std::string name;
+  /// Optional: whether a step of these sizes can have the pattern.
+  std::function<bool(const Sizes&)> occurs_at{};
+  /// Optional: takes the place of the exercise's.
+  DrawSizes draw{};
+  /// Its share of the exercise's `budget_weight`.
+  double share = 1;
+};
+
 /// A typical use of a template.
 struct Exercise {
   Shapes inputs;
@@ -69,9 +85,7 @@ struct Exercise {
   /// The outputs, as expressions that the planner makes one step of, with this template.
   std::function<std::vector<View>(std::span<const View> inputs)> express;
 
-  /// Sizes to tune for. Consecutive `index` values cycle through the kinds of shape.
-  /// `scale` is 1 for a large GPU, and less for slower devices.
-  std::function<Sizes(Random& random, size_t index, double scale)> draw;
+  DrawSizes draw;
   /// With no size much above this, the reference is quick, and a variant still has several tiles.
   int64_t small_size = 400;
   /// How many drawn shapes it takes to cover their kinds well.
@@ -91,7 +105,7 @@ struct Exercise {
   /// Optional: one for each input, and for each output.
   std::vector<OperandForm> input_forms{};
   std::vector<OperandForm> output_forms{};
-  /// Takes the place of `express`, where the inputs do not tell the whole problem.
+  /// Takes the place of `express`, where the inputs do not tell the whole problem or its pattern.
   std::function<std::vector<View>(const Context&, const Problem&, std::span<const View> inputs)>
       express_problem{};
   /// Where there is no `draw`, the only sizes that are known to make sense. Such an exercise is
@@ -101,6 +115,8 @@ struct Exercise {
   std::function<double(DType)> relative_tolerance{};
   /// Whether only an array at the start of a buffer reaches the kernels with no copy.
   bool needs_whole_buffers = false;
+  /// None if one entry serves all the template's steps. `express` has the first that can occur.
+  std::vector<AccessPattern> patterns{};
 };
 
 }  // namespace tilewright::kernels

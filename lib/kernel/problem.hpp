@@ -22,6 +22,10 @@ struct Problem {
   Precision precision = Precision::ieee;
   /// Whatever else the family tells its variants. The template's exercise has none.
   Parameters traits{};
+  /// How the step reaches memory: the name of one of the template's patterns, if that has any.
+  std::string pattern{};
+  /// See planner::formula_of. Empty where no profile has an entry for the step's formula.
+  std::string formula{};
 
   int64_t trait(std::string_view name, int64_t otherwise = 0) const {
     const auto found = traits.find(name);

@@ -34,9 +34,25 @@ Sizes Template::all_sizes(const Sizes& given) const {
   return all;
 }
 
+std::vector<std::string> Template::pattern_names(const std::optional<Sizes>& at) const {
+  std::vector<std::string> names;
+  for (const AccessPattern& pattern : exercise.patterns) {
+    if (!at || !pattern.occurs_at || pattern.occurs_at(*at)) names.push_back(pattern.name);
+  }
+  if (names.empty()) names.emplace_back();
+  return names;
+}
+
+const AccessPattern* Template::find_pattern(std::string_view pattern_name) const {
+  const auto found = std::ranges::find(exercise.patterns, pattern_name, &AccessPattern::name);
+  return found == exercise.patterns.end() ? nullptr : &*found;
+}
+
 Problem Template::problem(const Sizes& given, DType dtype, Precision precision) const {
-  return {all_sizes(given), dtype, std::max<int64_t>(size_of(dtype), 4),
-          has_precision && dtype == float32 ? precision : Precision::ieee};
+  Problem posed{all_sizes(given), dtype, std::max<int64_t>(size_of(dtype), 4),
+                has_precision && dtype == float32 ? precision : Precision::ieee};
+  if (!exercise.patterns.empty()) posed.pattern = pattern_names(posed.sizes).front();
+  return posed;
 }
 
 std::string Template::fingerprint_of(std::span<const Candidate> candidates) const {

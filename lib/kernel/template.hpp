@@ -28,6 +28,7 @@ struct ColumnMajorTwin {
   std::vector<std::string> swapped{};
 };
 
+struct CoreDescription;
 struct Declaration;
 
 struct Template {
@@ -59,12 +60,19 @@ struct Template {
   std::string fingerprint{};
   /// What a user's template was made from; null for one that is declared in C++.
   std::shared_ptr<const Declaration> declaration{};
+  /// The operation that described itself so (planner/family.hpp). Throws if none can have.
+  std::function<std::shared_ptr<const expression::Core>(const CoreDescription&)> make_core{};
 
   TemplateInfo info() const;
   std::vector<std::string> size_names() const;
   /// Every size, in the declared order; 1 for those left out. Throws ValueError for an unknown one.
   Sizes all_sizes(const Sizes& given = {}) const;
-  /// What the exercise poses at these sizes.
+  /// The names of the patterns that can occur at these sizes, or at any; one empty name if the
+  /// template has no patterns.
+  std::vector<std::string> pattern_names(const std::optional<Sizes>& at = std::nullopt) const;
+  /// Null if there is no such pattern.
+  const AccessPattern* find_pattern(std::string_view pattern_name) const;
+  /// What the exercise poses at these sizes, in the first pattern that can occur there.
   Problem problem(const Sizes& given, DType dtype, Precision precision = Precision::ieee) const;
 
   /// The fingerprint of these candidates' variants alone, which is what a profile's entry records.
@@ -78,8 +86,9 @@ struct Template {
   std::span<const Parameter> parameters_of(std::string_view variant_name) const;
 };
 
-/// Whether timing the template's exercise says anything of a problem. Profiles answer for no other.
-inline bool is_tunable(const Problem& problem) { return problem.traits.empty(); }
+/// Whether timing the template's exercise says anything of a problem. For any other, only an entry
+/// of its very formula answers.
+inline bool is_like_exercise(const Problem& problem) { return problem.traits.empty(); }
 
 /// A Template::reference, from a source that has the kernel `reference(KERNEL_PARAMETERS, ...)`.
 /// It runs as at least `items` work-items, and its further arguments are `arguments`, as `index_t`.

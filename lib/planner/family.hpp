@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 
 #include "kernel/invocation.hpp"
 #include "planner/draft.hpp"
@@ -26,11 +27,13 @@ class Matcher : public expression::Core {
   /// Whether an element of the first operand is read just before the result at its place is stored,
   /// and by the same item, so that the result may overwrite it.
   virtual bool works_in_place() const = 0;
+  /// What Template::make_core makes it from again. With nothing, its steps are not recorded.
+  virtual std::optional<kernels::CoreDescription> describe() const = 0;
 };
 
 /// A family's operation: a struct of its attributes, whose `==` is the plan's key. It has `match`,
 /// and may have Matcher's other functions. By default every operand is `loaded`, and the rest is
-/// false.
+/// false or nothing.
 template <class Attributes>
 concept FamilyOperation = std::equality_comparable<Attributes> &&
     requires(const Attributes& attributes, Draft& draft) {
@@ -64,6 +67,10 @@ class MatcherOf final : public Matcher {
   bool works_in_place() const override {
     if constexpr (requires { attributes_.works_in_place(); }) return attributes_.works_in_place();
     return false;
+  }
+  std::optional<kernels::CoreDescription> describe() const override {
+    if constexpr (requires { attributes_.describe(); }) return attributes_.describe();
+    return std::nullopt;
   }
 
  private:

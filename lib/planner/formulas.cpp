@@ -273,6 +273,8 @@ Draft make_copy(const Graph& graph, const Region& region, const Edge& target) {
                      draft.layouts[0].shape};
   };
   draft.inputs = {port("input0", Instruction::load, 0)};
+  // With the cast that an assignment has, so that both run one program.
+  draft.inputs[0].formula.push_back({.kind = Instruction::apply, .dtype = dtype, .operands = {0}});
   draft.outputs = {port("output0", Instruction::result, 1)};
   return draft;
 }

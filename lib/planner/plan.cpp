@@ -4,6 +4,7 @@
 
 #include "planner/formulas.hpp"
 #include "planner/hazards.hpp"
+#include "planner/isolate.hpp"
 
 namespace tilewright::planner {
 namespace {
@@ -82,11 +83,14 @@ Plan make_plan(const Graph& graph, const PlanOptions& options) {
         return make_plan(with_scatter_apart(graph), options);
       copies.push_back(make_step(make_copy(graph, region, *region.destination), options.elementwise,
                                  options.precision));
+      if (options.isolates) copies.back().alone = isolate_copy(graph, region);
       region.destination.reset();
     }
     if (copies.size() > copies_before) draft = make_draft(graph, *kernel);
     if (!graph.stores.empty()) later.add(draft);
     plan.push_back(make_step(std::move(draft), matcher, options.precision));
+    if (core != nullptr) plan.back().core = core->core;
+    if (options.isolates) plan.back().alone = isolate(graph, *kernel);
   }
   std::reverse(plan.begin(), plan.end());
   std::move(copies.rbegin(), copies.rend(), std::back_inserter(plan));

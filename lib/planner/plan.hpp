@@ -12,7 +12,13 @@ struct Allocation {
   int64_t bytes;
 };
 
+struct IsolatedStep;
+
 struct Step : kernels::Invocation {
+  /// Null for elementwise work.
+  std::shared_ptr<const expression::Core> core{};
+  /// Null unless PlanOptions::isolates.
+  std::shared_ptr<const IsolatedStep> alone{};
   /// The buffers to allocate first.
   std::vector<Allocation> allocates{};
   /// Of the buffers that the plan allocated: those that no later step writes, and those that no
@@ -30,6 +36,8 @@ struct PlanOptions {
   int64_t max_argument_bytes = 1024;
   /// See Draft::precision.
   Precision precision = Precision::ieee;
+  /// Whether each step gets a graph of its own, to be recorded.
+  bool isolates = false;
 };
 
 /// Cuts a graph whose results have elements into steps. Takes time in proportion to its size.

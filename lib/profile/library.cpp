@@ -89,6 +89,15 @@ Library::Library(core::DeviceInfo device, kernels::Registry templates)
   found_ = suitable(named);
   if (const fs::path folder = support::data_folder(); !folder.empty())
     append(found_, suitable(read_folder(folder, templates_)));
+  note_formulas();
+}
+
+void Library::note_formulas() {
+  for (const Profile* profile : in_order({loaded_, found_})) {
+    for (const Entry& entry : profile->entries) {
+      if (!entry.formula.empty()) formulas_.insert(entry.formula);
+    }
+  }
 }
 
 const kernels::Template& Library::add_template(kernels::Template declared) {
@@ -105,6 +114,7 @@ const kernels::Template& Library::add_template(kernels::Template declared) {
       }
     }
   }
+  note_formulas();
   return added;
 }
 
@@ -120,11 +130,13 @@ void Library::load(const fs::path& file_or_folder) {
   Profiles all = read_named(file_or_folder, templates_);
   append(all, loaded_);
   loaded_ = suitable(all);
+  note_formulas();
 }
 
 void Library::load(Profile profile) {
   loaded_.insert(loaded_.begin(), std::make_shared<Profile>(std::move(profile)));
   loaded_ = suitable(loaded_);
+  note_formulas();
 }
 
 std::vector<const Profile*> Library::profiles() const {
@@ -144,16 +156,16 @@ const Selector& Library::selector_for(const Profile& profile, const Entry& entry
 
 std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
                                  const kernels::Problem& problem) {
-  const TunedShape* const tuned = entry.find_shape(problem.sizes);
+  const std::optional<size_t> winner = entry.winner_at(problem.sizes);
   const bool covered = entry.covers && entry.covers->contains(problem.sizes);
-  if (tuned == nullptr && !covered) return {};
+  if (!winner && !covered) return {};
 
   const kernels::Template& tmpl = templates_.at(entry.template_name);
   const bool stale = tmpl.has_changed_since(entry.kernels, entry.candidates);
   const Selector& selector = selector_for(profile, entry);
   std::vector<Choice> choices;
   for (const size_t index : selector.rank(problem.sizes)) {
-    const bool won = tuned != nullptr && tuned->winner == index;
+    const bool won = winner == index;
     // Partial results larger than the tuner's, as argmax has, may not fit.
     if ((!won && !covered) ||
         kernels::find_fault_at_sizes(tmpl, selector.candidate(index), device_, problem))
@@ -176,10 +188,15 @@ std::vector<Choice> Library::choose(const kernels::Template& tmpl,
           : in_order({loaded_});
   const auto tuned = [&](Precision key) {
     std::vector<Choice> found;
-    if (!kernels::is_tunable(problem)) return found;
     for (size_t at = 0; at < asked.size() && found.empty(); ++at) {
-      if (const Entry* entry = asked[at]->find_entry(tmpl.name, problem.dtype, key))
-        found = ask(*asked[at], *entry, problem);
+      const auto try_entry = [&](std::string_view pattern, std::string_view formula) {
+        const Entry* entry = asked[at]->find_entry(tmpl.name, problem.dtype, key, pattern, formula);
+        if (entry != nullptr && found.empty()) found = ask(*asked[at], *entry, problem);
+      };
+      if (!problem.formula.empty()) try_entry("", problem.formula);
+      if (!kernels::is_like_exercise(problem)) continue;
+      if (!problem.pattern.empty()) try_entry(problem.pattern, "");
+      try_entry("", "");
     }
     return found;
   };

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,8 +38,12 @@ class Library {
   /// Whether the profiles that were found count, or only those that were loaded.
   void search(bool enabled) { searching_ = enabled; }
 
+  /// Those that some entry is for.
+  const std::set<std::string>& formulas() const { return formulas_; }
+
   /// What to try, in order: the choices of the first entry that covers the sizes, then the untuned
-  /// ones, then the reference. Throws ValueError if there is nothing.
+  /// ones, then the reference. Within a profile, the entry of the problem's formula is asked first,
+  /// and then that of its pattern. Throws ValueError if there is nothing.
   std::vector<Choice> choose(const kernels::Template& tmpl, const kernels::Problem& problem);
 
   /// The profiles in the order in which they are asked.
@@ -49,6 +54,7 @@ class Library {
   using Layer = std::vector<std::shared_ptr<const Profile>>;
 
   Layer suitable(const Layer& all) const;
+  void note_formulas();
   const Selector& selector_for(const Profile& profile, const Entry& entry);
   std::vector<Choice> ask(const Profile& profile, const Entry& entry,
                           const kernels::Problem& problem);
@@ -58,6 +64,7 @@ class Library {
   Layer loaded_;
   Layer found_;
   bool searching_ = true;
+  std::set<std::string> formulas_;
   std::map<const Entry*, Selector> selectors_;
 };
 

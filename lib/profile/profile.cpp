@@ -16,11 +16,23 @@ const TunedShape* Entry::find_shape(const Sizes& sizes) const {
   return nullptr;
 }
 
-const Entry* Profile::find_entry(std::string_view template_name, DType dtype,
-                                 Precision precision) const {
+std::optional<size_t> Entry::winner_at(const Sizes& sizes) const {
+  if (const TunedShape* shape = find_shape(sizes)) return shape->winner;
+  for (const PinnedRange& range : ranges) {
+    if (range.sizes.contains(sizes)) return range.winner;
+  }
+  return std::nullopt;
+}
+
+const Entry* Profile::find_entry(const Entry& like) const {
+  return find_entry(like.template_name, like.dtype, like.precision, like.pattern, like.formula);
+}
+
+const Entry* Profile::find_entry(std::string_view template_name, DType dtype, Precision precision,
+                                 std::string_view pattern, std::string_view formula) const {
   for (const Entry& entry : entries) {
     if (entry.template_name == template_name && entry.dtype == dtype &&
-        entry.precision == precision)
+        entry.precision == precision && entry.pattern == pattern && entry.formula == formula)
       return &entry;
   }
   return nullptr;

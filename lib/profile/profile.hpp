@@ -15,7 +15,7 @@ namespace tilewright::profile {
 
 using core::Sizes;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 struct TunedShape {
   Sizes sizes;
@@ -44,6 +44,12 @@ struct Coverage {
   bool contains(const Sizes& sizes) const;
 };
 
+/// Sizes that all take one candidate.
+struct PinnedRange {
+  Coverage sizes;
+  size_t winner = 0;
+};
+
 struct Entry {
   std::string template_name;
   DType dtype = float32;
@@ -60,9 +66,19 @@ struct Entry {
   /// The sizes that the selector speaks for. With none, the entry covers its shapes alone.
   std::optional<Coverage> covers{};
   SelectorSpec selector{};
+  /// The steps that it speaks for: those of one formula, else those of one access pattern, and with
+  /// neither, all that are like the template's exercise.
+  std::string pattern{};
+  std::string formula{};
+  /// For people: the formula, spelled out.
+  std::string expression{};
+  /// For sizes that are not among the shapes. The first that holds them decides.
+  std::vector<PinnedRange> ranges{};
 
   /// The first with these sizes. A pin stands before a shape that the selector was fitted on.
   const TunedShape* find_shape(const Sizes& sizes) const;
+  /// The winner of that shape, or else of a range.
+  std::optional<size_t> winner_at(const Sizes& sizes) const;
 };
 
 struct Profile {
@@ -76,8 +92,13 @@ struct Profile {
   std::string driver{};
   /// The whole text, if it has entries of other templates, to be read again when those are known.
   std::string text_with_more{};
+  /// That of its file.
+  int64_t format = format_version;
 
-  const Entry* find_entry(std::string_view template_name, DType dtype, Precision precision) const;
+  const Entry* find_entry(std::string_view template_name, DType dtype, Precision precision,
+                          std::string_view pattern = "", std::string_view formula = "") const;
+  /// The entry with the same key.
+  const Entry* find_entry(const Entry& like) const;
 };
 
 }  // namespace tilewright::profile

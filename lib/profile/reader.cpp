@@ -9,6 +9,7 @@
 #include "profile/json.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
+#include "support/terminal.hpp"
 
 namespace tilewright::profile {
 namespace {
@@ -125,9 +126,30 @@ bool read_body_if_it_fits(const Place& place, const Template& tmpl, Entry& entry
   }
 }
 
+/// What format 2 adds. False, after a warning, for a pattern that this release lacks.
+bool read_steps(const Place& place, const std::string& source, const Template& tmpl, Entry& entry) {
+  if (place.has("pattern")) entry.pattern = place["pattern"].text();
+  if (place.has("formula")) entry.formula = place["formula"].text();
+  if (place.has("expression")) entry.expression = place["expression"].text();
+  if (!entry.pattern.empty() && !entry.formula.empty())
+    place.fail(R"(an entry has a "pattern" or a "formula", not both)");
+  if (entry.formula.find_first_not_of("0123456789abcdef") != std::string::npos)
+    place["formula"].fail("expected hexadecimal digits in lower case");
+  for (const Place& range :
+       place.has("ranges") ? place["ranges"].items(max_shapes) : std::vector<Place>()) {
+    entry.ranges.push_back(
+        {read_coverage(range["sizes"], tmpl),
+         static_cast<size_t>(range["winner"].integer(0, std::ssize(entry.candidates) - 1))});
+  }
+  if (entry.pattern.empty() || tmpl.find_pattern(entry.pattern) != nullptr) return true;
+  support::warn(fmt::format("{}: skipping an entry: {} has no pattern '{}'", source, tmpl.name,
+                            support::printable(entry.pattern)));
+  return false;
+}
+
 /// Nothing if the entry's template is not registered. Nothing, after a warning, if it is for
 /// something else that this release lacks.
-std::optional<Entry> read_entry(const Place& place, const std::string& source,
+std::optional<Entry> read_entry(const Place& place, const std::string& source, int64_t format,
                                 const kernels::Registry& templates) {
   Entry entry{place["template"].text()};
   const std::string dtype = place["dtype"].text();
@@ -146,6 +168,7 @@ std::optional<Entry> read_entry(const Place& place, const std::string& source,
   } else if (!read_body_if_it_fits(place, *tmpl, entry)) {
     return std::nullopt;
   }
+  if (format > 1 && !read_steps(place, source, *tmpl, entry)) return std::nullopt;
   if (place.has("selector")) entry.selector = read_selector(place["selector"], source);
   return entry;
 }
@@ -162,8 +185,9 @@ Profile parse_profile(std::string_view text, const std::string& source,
                       const kernels::Registry& templates) {
   const Json json = parse_json(text, source);
   const Place top(json, source);
-  if (const int64_t format = top["format"].integer(1, max_size); format != format_version) {
-    top["format"].fail(fmt::format("format {} needs a later release; this one reads format {}",
+  const int64_t format = top["format"].integer(1, max_size);
+  if (format > format_version) {
+    top["format"].fail(fmt::format("format {} needs a later release; this one reads 1 to {}",
                                    format, format_version));
   }
   const Place device = top["device"];
@@ -173,13 +197,14 @@ Profile parse_profile(std::string_view text, const std::string& source,
     const Json& value = json["device"].value(key, Json());
     return value.is_string() ? value.get<std::string>() : "";
   };
+  profile.format = format;
   profile.reported_name = remark("reported_name");
   profile.driver = remark("driver");
   for (const Place& place : top["entries"].items(max_entries)) {
-    std::optional<Entry> entry = read_entry(place, source, templates);
+    std::optional<Entry> entry = read_entry(place, source, format, templates);
     if (templates.find(place["template"].text()) == nullptr) profile.text_with_more = text;
     if (!entry) continue;
-    if (profile.find_entry(entry->template_name, entry->dtype, entry->precision) != nullptr) {
+    if (profile.find_entry(*entry) != nullptr) {
       place.fail(
           fmt::format("a second entry for {} {}", entry->template_name, name_of(entry->dtype)));
     }

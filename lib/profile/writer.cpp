@@ -40,7 +40,21 @@ Json to_json(const std::vector<Candidate>& candidates, const kernels::Template& 
 
 bool has_same_key(const Json& a, const Json& b) {
   return a.at("template") == b.at("template") && a.at("dtype") == b.at("dtype") &&
-         a.value("precision", "ieee") == b.value("precision", "ieee");
+         a.value("precision", "ieee") == b.value("precision", "ieee") &&
+         a.value("pattern", Json()) == b.value("pattern", Json()) &&
+         a.value("formula", Json()) == b.value("formula", Json());
+}
+
+/// In the present format. Format 1 ignores the keys that format 2 gives a meaning.
+Json read_as_present(std::string_view text, const std::string& source) {
+  Json json = parse_json(text, source);
+  for (Json& entry : json["entries"]) {
+    for (const char* key : {"pattern", "formula", "expression", "ranges"}) {
+      if (json["format"] == 1) entry.erase(key);
+    }
+  }
+  json["format"] = format_version;
+  return json;
 }
 
 void put(Json& entries, const Json& entry) {
@@ -69,18 +83,32 @@ Json to_json(const Sizes& sizes, const kernels::Template& tmpl) {
   return json;
 }
 
+Json to_json(const Coverage& coverage, const kernels::Template& tmpl) {
+  Json json = Json::object();
+  for (const std::string& name : tmpl.size_names()) {
+    const int64_t highest = coverage.highest[name];
+    json[name] = {coverage.lowest[name], highest < max_size ? Json(highest) : Json()};
+  }
+  return json;
+}
+
+Json steps_to_json(const Entry& entry) {
+  Json json = Json::object();
+  if (!entry.pattern.empty()) json["pattern"] = entry.pattern;
+  if (!entry.formula.empty()) json["formula"] = entry.formula;
+  if (!entry.expression.empty()) json["expression"] = entry.expression;
+  return json;
+}
+
 Json to_json(const Entry& entry, const kernels::Template& tmpl) {
   Json json{{"template", entry.template_name},
             {"dtype", name_of(entry.dtype)},
-            {"precision", name_of(entry.precision)},
-            {"kernels", entry.kernels},
-            {"made", entry.made}};
+            {"precision", name_of(entry.precision)}};
+  json.update(steps_to_json(entry));
+  json["kernels"] = entry.kernels;
+  json["made"] = entry.made;
   if (entry.covers) {
-    for (const std::string& name : tmpl.size_names()) {
-      const int64_t highest = entry.covers->highest[name];
-      json["covers"][name] = {entry.covers->lowest[name],
-                              highest < max_size ? Json(highest) : Json()};
-    }
+    json["covers"] = to_json(*entry.covers, tmpl);
     json["selector"] = {{"kind", entry.selector.kind}};
     if (entry.selector.kind == "effort") json["selector"]["neighbors"] = entry.selector.neighbors;
   }
@@ -93,6 +121,8 @@ Json to_json(const Entry& entry, const kernels::Template& tmpl) {
     for (const double time : shape.microseconds) row["microseconds"].push_back(time_to_json(time));
     json["shapes"].push_back(std::move(row));
   }
+  for (const PinnedRange& range : entry.ranges)
+    json["ranges"].push_back({{"sizes", to_json(range.sizes, tmpl)}, {"winner", range.winner}});
   return json;
 }
 
@@ -138,7 +168,7 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
               {"name", device.identity.name}}},
             {"entries", Json::array()}};
   if (fs::exists(path, ignored) && fs::file_size(path, ignored) > 0)
-    json = parse_json(read_profile_text(path), path.string());
+    json = read_as_present(read_profile_text(path), path.string());
   if (!device.name.empty()) json["device"]["reported_name"] = device.name;
   if (!device.driver.empty()) json["device"]["driver"] = device.driver;
 
@@ -164,7 +194,7 @@ void update_entries(const fs::path& path, const core::DeviceInfo& device,
 std::vector<Json> unread_entries(const Profile& profile, const kernels::Registry& templates) {
   std::vector<Json> entries;
   if (profile.text_with_more.empty()) return entries;
-  const Json json = parse_json(profile.text_with_more, profile.source);
+  const Json json = read_as_present(profile.text_with_more, profile.source);
   for (const Json& entry : json["entries"]) {
     if (templates.find(entry["template"].get<std::string>()) == nullptr) entries.push_back(entry);
   }

@@ -12,6 +12,9 @@ namespace tilewright::profile {
 
 Json to_json(const Candidate& candidate);
 Json to_json(const Sizes& sizes, const kernels::Template& tmpl);
+Json to_json(const Coverage& coverage, const kernels::Template& tmpl);
+/// Those of its pattern, formula and expression that it has.
+Json steps_to_json(const Entry& entry);
 Json to_json(const Entry& entry, const kernels::Template& tmpl);
 
 /// The file that `tune` writes by default. Throws Error if the user has no home.

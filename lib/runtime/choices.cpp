@@ -6,7 +6,9 @@
 #include <tilewright/error.hpp>
 
 #include "kernel/candidate.hpp"
+#include "planner/summary.hpp"
 #include "runtime/probes.hpp"
+#include "runtime/record.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
 #include "support/text.hpp"
@@ -49,6 +51,11 @@ void note_failure(Site site, const std::string& fingerprint) {
   if (site.context.failed.find(fingerprint) == nullptr) site.context.failed.insert(fingerprint, {});
 }
 
+planner::PlanOptions plan_options(Site site, bool isolates) {
+  return {kernels::elementwise_matcher(), site.context.info.max_argument_bytes,
+          site.queue.precision, isolates};
+}
+
 Parameters by_name(const core::Sizes& sizes) {
   Parameters named;
   for (const auto& [name, value] : sizes) named[name] = value;
@@ -69,8 +76,14 @@ Choices choices_for(Site site, const kernels::Template& tmpl, const kernels::Pro
 }
 
 planner::Plan plan_for(Site site, const expression::Graph& graph) {
-  return planner::make_plan(graph, {kernels::elementwise_matcher(),
-                                    site.context.info.max_argument_bytes, site.queue.precision});
+  planner::Plan plan = planner::make_plan(graph, plan_options(site, is_recording()));
+  const std::set<std::string>& tuned = site.context.profiles.formulas();
+  for (Step& step : plan) {
+    if (tuned.empty()) break;
+    if (std::string formula = planner::formula_of(step); tuned.contains(formula))
+      step.problem.formula = std::move(formula);
+  }
+  return plan;
 }
 
 Attempt first_viable(Site site, const Step& step, size_t first) {
@@ -108,6 +121,11 @@ std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph) 
                      program.schedule.workspace_bytes)});
   }
   return infos;
+}
+
+std::string record_graph(Site site, const expression::Snapshot& snapshot) {
+  return recording_of(site.context.templates(),
+                      planner::make_plan(snapshot.graph, plan_options(site, true)), snapshot.slots);
 }
 
 }  // namespace tilewright::runtime

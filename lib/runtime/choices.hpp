@@ -6,6 +6,7 @@
 
 #include <tilewright/execution.hpp>
 
+#include "expression/snapshot.hpp"
 #include "kernel/render.hpp"
 #include "planner/plan.hpp"
 #include "profile/library.hpp"
@@ -39,5 +40,7 @@ void note_refused_launch(Site site, const kernels::Program& program);
 
 /// The steps of a graph as they would be bound, with nothing compiled.
 std::vector<StepInfo> describe_steps(Site site, const expression::Graph& graph);
+/// The same, as a recording.
+std::string record_graph(Site site, const expression::Snapshot& snapshot);
 
 }  // namespace tilewright::runtime

@@ -105,7 +105,6 @@ void CommandList::compile(Site site, Command& command, size_t first_attempt) {
                  std::move(program.schedule),
                  program.index_bytes,
                  std::move(compiled)};
-      command.tally = tally_for(tmpl, command.step.problem);
       command.seconds = expected_seconds(tmpl, command.step, site.context.info);
       return;
     } catch (const DeviceError& error) {
@@ -221,7 +220,10 @@ void CommandList::run(Site site, Slots slots, std::vector<Event>* events) {
       for (const auto& [vertex, bytes] : command.step.allocates)
         temporaries_[vertex] = acquire(site, bytes);
       launch_or_fall_back(site, command, slots, events);
-      if (command.tally != nullptr) command.tally->count();
+      if (command.step.alone) {
+        record_call(site.context.templates(), command.step, command.candidate, slots,
+                    command.tally);
+      }
       for (const int vertex : command.step.completes) {
         if (expression::Node* node = slots[vertex].node)
           node->settle(std::move(temporaries_[vertex]));

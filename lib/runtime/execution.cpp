@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
+#include <tilewright/recording.hpp>
+
 #include "runtime/choices.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
@@ -24,6 +26,16 @@ void wait_for(runtime::Site site, const std::vector<Event>& events) {
     });
   };
   site.queue.commands.wait_for(events, !std::ranges::all_of(events, will_complete));
+}
+
+/// Of computing an array into a target that has no buffer, since nothing runs. Empty if there is
+/// nothing to compute.
+expression::Snapshot snapshot_to_inspect(const Session& session, const Array& array) {
+  const View& value = session.look(array);
+  if (!value.node->is_pending() || array.size() == 0) return {};
+  const View target =
+      expression::make_node(session.context(), {.dtype = value.dtype(), .shape = value.shape()});
+  return snapshot_of(target, value);
 }
 
 }  // namespace
@@ -119,12 +131,23 @@ std::vector<StepInfo> explain(const Statement& statement, const std::optional<Qu
 
 std::vector<StepInfo> explain(const Array& expression, const std::optional<Queue>& queue) {
   const Session session(expression.context(), "explain", queue);
-  const View& value = session.look(expression);
-  if (!value.node->is_pending() || expression.size() == 0) return {};
-  // A target that has no buffer, since nothing runs.
-  const View target = tilewright::expression::make_node(
-      session.context(), {.dtype = value.dtype(), .shape = value.shape()});
-  return runtime::describe_steps(session.site(), snapshot_of(target, value).graph);
+  return runtime::describe_steps(session.site(), snapshot_to_inspect(session, expression).graph);
+}
+
+std::string recording_of(const Statement& statement) {
+  const detail::StatementState& state = Internals::state(statement);
+  const Session session(state.context(), "recording_of");
+  return runtime::record_graph(session.site(), state.current());
+}
+
+std::string recording_of(const Array& expression) {
+  const Session session(expression.context(), "recording_of");
+  return runtime::record_graph(session.site(), snapshot_to_inspect(session, expression));
+}
+
+void runtime::compile(const Context& context, const expression::Graph& graph) {
+  const Session session(context, "compile");
+  const CommandList compiled(session.site(), graph);
 }
 
 void runtime::compile(const Statement& statement) {

@@ -1,36 +1,38 @@
-// `TILEWRIGHT_RECORD`: the templates, dtypes and shapes that a program runs, and how often.
+// `TILEWRIGHT_RECORD`: the steps that a program runs, and how often.
 //
-// The file is CSV, and a shape's calls are the sum of its rows. A row is appended whenever a count
+// The file is CSV, and a step's calls are the sum of its rows. A row is appended whenever a count
 // has doubled, and at exit, so a program that is killed has recorded at least half of its calls.
 #pragma once
 
-#include <atomic>
+#include <span>
 #include <string>
 
-#include "kernel/template.hpp"
+#include "expression/snapshot.hpp"
+#include "kernel/registry.hpp"
+#include "planner/plan.hpp"
 
 namespace tilewright::runtime {
 
-/// The calls of one shape in this process.
-class Tally {
- public:
-  void count() {
-    if (is_power_of_two(calls_.fetch_add(1, std::memory_order_relaxed) + 1)) write();
-  }
+/// The columns beyond a shape's. The first has the fingerprint of the second, which is filled only
+/// in a process's first row of a step. The third is filled in its first row of a user's template.
+/// See step_text.hpp.
+inline constexpr std::string_view step_column = "tw_step";
+inline constexpr std::string_view graph_column = "tw_graph";
+inline constexpr std::string_view declaration_column = "tw_declaration";
 
- private:
-  friend class Record;
+/// The calls of one step in this process.
+class Tally;
 
-  void write();
+bool is_recording();
 
-  /// Its row, up to the number of calls.
-  const std::string* key_ = nullptr;
-  std::atomic<int64_t> calls_ = 0;
-  int64_t written_ = 0;
-};
+/// Counts a call of a step that is isolated. `tally` is null at first, and is kept for its later
+/// calls. A record that cannot be kept is a warning.
+void record_call(const kernels::Registry& templates, const planner::Step& step,
+                 const Candidate& candidate, std::span<const expression::Slot> slots,
+                 Tally*& tally);
 
-/// Lasts as long as the process. Null if nothing is to be recorded. A record that cannot be kept
-/// is a warning.
-Tally* tally_for(const kernels::Template& tmpl, const kernels::Problem& problem);
+/// A whole recording of one run of a plan whose steps are isolated.
+std::string recording_of(const kernels::Registry& templates, const planner::Plan& plan,
+                         std::span<const expression::Slot> slots);
 
 }  // namespace tilewright::runtime

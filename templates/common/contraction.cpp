@@ -45,10 +45,13 @@ bool is_contraction(const Problem& problem, const HostFactor& a, const HostFacto
   visit(a, [&](int64_t i, int64_t k, double value) { expected[i] += value * projected[k]; });
 
   const double tolerance = contraction_tolerance(problem, depth) * std::sqrt(b.own);
+  const double modulus = std::ldexp(1, 8 * static_cast<int>(size_of(problem.dtype)));
   for (int64_t i = 0; i < a.own; ++i) {
     double found = 0;
     for (int64_t j = 0; j < b.own; ++j) found += result[i * b.own + j] * weights[j];
-    if (!(std::abs(found - expected[i]) <= tolerance)) return false;
+    double error = found - expected[i];
+    if (is_integer(problem.dtype)) error = std::fmod(error, modulus);
+    if (!(std::abs(error) <= tolerance)) return false;
   }
   return true;
 }

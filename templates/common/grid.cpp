@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
-#include "templates/common/shapes.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -208,6 +207,10 @@ std::vector<double> grid_effort(const Setting& s, Cut tiles, Cut groups, int64_t
           splits > 1 ? 1.0 : 0.0,
           static_cast<double>(splits)};
 }
+
+AccessPattern narrow_pattern() { return {narrow_name, is_narrow, draw_narrow_matrix, 0.6}; }
+
+AccessPattern wide_pattern(std::string name) { return {std::move(name), std::not_fn(is_narrow)}; }
 
 Template grid_template(std::string name, bool has_rows) {
   Template tmpl;

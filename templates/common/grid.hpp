@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/template.hpp"
+#include "templates/common/shapes.hpp"
 
 namespace tilewright::kernels {
 
@@ -59,6 +60,13 @@ Cut chunk_size(const Setting& setting, Cut groups);
 
 /// Schedule::effort for these templates.
 std::vector<double> grid_effort(const Setting& setting, Cut tiles, Cut groups, int64_t splits);
+
+/// Whether the rows are shorter than the widest pack, which makes other candidates win.
+inline bool is_narrow(const Sizes& sizes) { return sizes["N"] < min_wide_row; }
+inline constexpr const char* narrow_name = "narrow";
+/// The pattern of those sizes, and one with this name for all others.
+AccessPattern narrow_pattern();
+AccessPattern wide_pattern(std::string name);
 
 /// The part of a template that they have in common: its name, its sizes, the shapes to tune for,
 /// and ISAAC's positional parameters.

@@ -49,4 +49,15 @@ Sizes draw_matrix(Random& random, size_t index, double scale) {
   return {{"M", kind == 2 ? second : first}, {"N", kind == 2 ? first : second}};
 }
 
+Sizes draw_narrow_matrix(Random& random, size_t index, double scale) {
+  const double most = most_elements(scale);
+  const std::array<Range, 3> areas{
+      {{most / 16, most / 2}, {1 << 19, most / 16}, {1 << 12, 1 << 19}}};
+  const std::array<int64_t, 8> widths{3, 4, 8, 2, 10, 6, 12, 5};
+  const int64_t width = widths[index % widths.size()];
+  const double area = draw(random, areas[index % areas.size()]);
+  return {{"M", to_extent(random, area / static_cast<double>(width), index % 5 == 4)},
+          {"N", width}};
+}
+
 }  // namespace tilewright::kernels

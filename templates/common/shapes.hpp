@@ -20,4 +20,8 @@ int64_t to_extent(Random& random, double value, bool ragged);
 core::Sizes draw_vector(Random& random, size_t index, double scale);
 core::Sizes draw_matrix(Random& random, size_t index, double scale);
 
+constexpr int64_t min_wide_row = 16;
+/// With N below that.
+core::Sizes draw_narrow_matrix(Random& random, size_t index, double scale);
+
 }  // namespace tilewright::kernels

@@ -142,6 +142,7 @@ Template template_of(Declaration declaration) {
   if (shared->reference) tmpl.reference = variant_of(shared, *shared->reference);
   tmpl.exercise = exercise_of(shared);
   tmpl.declaration = shared;
+  tmpl.make_core = std::bind_front(described_core, shared);
   return tmpl;
 }
 

@@ -42,6 +42,10 @@ struct Declared {
     return {declaration->name, {sizes, dtype, std::max<int64_t>(size_of(dtype), 4)}};
   }
 
+  CoreDescription describe() const {
+    return {{{"dtype", std::string(name_of(dtype))}}, nullptr, sizes};
+  }
+
   bool operator==(const Declared&) const = default;
 };
 
@@ -131,6 +135,15 @@ void check_dtype(const Declaration& declaration, DType dtype) {
   for (const DType each : declaration.dtypes) names.push_back(name_of(each));
   throw TypeError(fmt::format("{}: is declared for {}, not for {}", declaration.name,
                               fmt::join(names, ", "), name_of(dtype)));
+}
+
+std::shared_ptr<const expression::Core> described_core(const SharedDeclaration& declaration,
+                                                       const CoreDescription& description) {
+  Sizes sizes;
+  for (const std::string& name : declaration->sizes) sizes.set(name, description.sizes[name]);
+  const size_t arrays = std::ranges::count_if(declaration->arguments, &DeclaredArgument::is_read);
+  return planner::make_core(
+      Declared{declaration, std::move(sizes), parse_dtype(description.words.at("dtype")), arrays});
 }
 
 std::vector<size_t> operands_of(const Declaration& declaration) {

@@ -21,6 +21,10 @@ struct DeclaredCall {
 std::vector<View> call_declared(const SharedDeclaration& declaration, const Context& context,
                                 DeclaredCall call);
 
+/// For Template::make_core.
+std::shared_ptr<const expression::Core> described_core(const SharedDeclaration& declaration,
+                                                       const CoreDescription& description);
+
 /// Throws TypeError unless the template is declared for the dtype.
 void check_dtype(const Declaration& declaration, DType dtype);
 

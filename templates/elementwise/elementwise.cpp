@@ -6,6 +6,7 @@
 #include "expression/elementwise.hpp"
 #include "templates/common/grid.hpp"
 #include "templates/common/source.hpp"
+#include "templates/elementwise/operation.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -69,15 +70,38 @@ Variant contiguous(bool has_rows) {
   return variant;
 }
 
-/// The second operand lies across the result, so that the winners suit transposes too.
-bool is_product(const Problem& problem, const Outcome& outcome) {
+bool is_streamed(const Problem& problem) {
+  return !problem.pattern.empty() && problem.pattern != transposed_pattern;
+}
+
+/// `a * b.T`, which for vectors is `a * b`.
+std::vector<View> express_product(std::span<const View> x) {
+  return {expression::apply(x[0].node->context, expression::Op::multiply, x[0], transposed(x[1]))};
+}
+
+/// `a * b + a[0]`, with the elements of `b` in the shape of `a`.
+std::vector<View> express_stream(std::span<const View> x) {
+  using expression::Op;
+  const Context& context = x[0].node->context;
+  const View second(x[1].node, {x[0].shape(), x[0].layout.strides, x[1].layout.offset});
+  View first_row = x[0];
+  first_row.layout.strides[0] = 0;
+  return {expression::apply(context, Op::add,
+                            expression::apply(context, Op::multiply, x[0], second), first_row)};
+}
+
+bool is_right(const Problem& problem, const Outcome& outcome) {
   const auto [m, n] = extents_of(problem);
+  const std::span<const double> a = outcome.inputs[0];
+  const std::span<const double> b = outcome.inputs[1];
+  const bool streams = is_streamed(problem);
+  // Operands are of order 1, so a bound that is not relative also covers underflow.
+  const double tolerance = (streams ? 2 : 1) * epsilon_of(problem.dtype);
   for (int64_t i = 0; i < m; ++i) {
     for (int64_t j = 0; j < n; ++j) {
-      const double expected = outcome.inputs[0][i * n + j] * outcome.inputs[1][j * m + i];
-      // Operands are of order 1, so a bound that is not relative also covers underflow.
-      if (!(std::abs(outcome.outputs[0][i * n + j] - expected) <= epsilon_of(problem.dtype)))
-        return false;
+      const int64_t at = i * n + j;
+      const double expected = streams ? a[at] * b[at] + a[j] : a[at] * b[j * m + i];
+      if (!(std::abs(outcome.outputs[0][at] - expected) <= tolerance)) return false;
     }
   }
   return true;
@@ -95,11 +119,14 @@ Template elementwise(bool has_rows) {
   Exercise& exercise = tmpl.exercise;
   exercise.inputs = has_rows ? with_axes({{"M", "N"}, {"N", "M"}}) : with_axes({{"N"}, {"N"}});
   exercise.outputs = with_axes({tmpl.size_names()});
-  exercise.express = [](std::span<const View> x) {
-    return std::vector{
-        expression::apply(x[0].node->context, expression::Op::multiply, x[0], transposed(x[1]))};
+  exercise.express = express_product;
+  exercise.express_problem = [](const Context&, const Problem& problem, std::span<const View> x) {
+    return is_streamed(problem) ? express_stream(x) : express_product(x);
   };
-  exercise.check = is_product;
+  exercise.check = is_right;
+  if (has_rows)
+    exercise.patterns = {
+        {.name = transposed_pattern, .share = 0.7}, wide_pattern(stream_pattern), narrow_pattern()};
   return tmpl;
 }
 

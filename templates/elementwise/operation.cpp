@@ -1,5 +1,7 @@
 #include "templates/elementwise/operation.hpp"
 
+#include <algorithm>
+
 #include "templates/common/grid_ports.hpp"
 
 namespace tilewright::kernels {
@@ -15,6 +17,21 @@ DType widest_dtype(const planner::Draft& draft) {
   return widest;
 }
 
+/// Whether a layout moves less along some other axis than along its last.
+bool lies_across(const core::Layout& layout) {
+  return std::ranges::any_of(layout.strides, [&](int64_t stride) {
+    return stride != 0 && std::abs(stride) < std::abs(layout.strides.back());
+  });
+}
+
+const char* pattern_of(const planner::Draft& draft, const Sizes& sizes) {
+  for (size_t at = 0; at < draft.accesses.size(); ++at) {
+    if (draft.accesses[at].buffer() != codegen::Start::positions && lies_across(draft.layouts[at]))
+      return transposed_pattern;
+  }
+  return is_narrow(sizes) ? narrow_name : stream_pattern;
+}
+
 /// Passes its input on, so that all the work is in the ports.
 struct Elementwise {
   static bool works_in_place() { return true; }
@@ -25,9 +42,10 @@ struct Elementwise {
     const bool has_rows = rank > 1;
     const size_t outer = has_rows ? rank - 1 : 0;
     const GridAxes axes{planner::axis_range(0, outer), planner::axis_range(outer, rank)};
-    return {has_rows ? "elementwise_2d" : "elementwise_1d",
-            grid_problem(draft, lay_grid(draft, axes, axes), has_rows, widest_dtype(draft)),
-            grid_types};
+    Problem problem =
+        grid_problem(draft, lay_grid(draft, axes, axes), has_rows, widest_dtype(draft));
+    if (has_rows) problem.pattern = pattern_of(draft, problem.sizes);
+    return {has_rows ? "elementwise_2d" : "elementwise_1d", std::move(problem), grid_types};
   }
 
   bool operator==(const Elementwise&) const = default;

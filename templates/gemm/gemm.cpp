@@ -5,6 +5,7 @@
 
 #include "templates/common/contraction.hpp"
 #include "templates/common/source.hpp"
+#include "templates/gemm/operation.hpp"
 #include "templates/gemm/product.hpp"
 #include "templates/gemm/shapes.hpp"
 
@@ -106,6 +107,7 @@ Template gemm(AlongDepth along_depth) {
       .transposes = transposes(along_depth),
       .multiply_adds = &Sizes::volume,
       .has_precision = true,
+      .make_core = [](const CoreDescription&) { return planner::make_core(Product{}); },
   };
 }
 

@@ -22,6 +22,8 @@ struct Product {
   static planner::Use use_of(size_t) { return planner::Use::stored; }
   static bool takes_any_order() { return true; }
   Match match(planner::Draft& draft) const;
+  /// A recording gives each step's precision by itself.
+  static CoreDescription describe() { return {{{"name", "matmul"}}}; }
 
   bool operator==(const Product&) const = default;
 };

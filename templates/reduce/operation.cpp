@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <tilewright/error.hpp>
 
 #include "codegen/types.hpp"
 #include "templates/common/grid_ports.hpp"
@@ -12,6 +13,14 @@ namespace {
 
 using expression::Op;
 using planner::by_falling_stride;
+
+constexpr std::array<std::pair<std::string_view, Reduction>, 6> named_reductions{
+    {{"sum", {Op::add}},
+     {"prod", {Op::multiply}},
+     {"max", {Op::maximum}},
+     {"min", {Op::minimum}},
+     {"argmax", {Op::maximum, true}},
+     {"argmin", {Op::minimum, true}}}};
 
 /// The access of the input that reads the most bytes; -1 if none reads memory.
 int heaviest_input(const planner::Draft& draft) {
@@ -62,10 +71,26 @@ Match Reduction::match(planner::Draft& draft) const {
 
   Problem problem = grid_problem(draft, size, !kept.empty(), draft.accesses[leading].dtype);
   if (finds_position) problem.value_bytes = 16;
+  if (!kept.empty()) problem.pattern = is_narrow(problem.sizes) ? narrow_name : wide_name;
   return {across         ? "reduce_2d_cols"
           : kept.empty() ? "reduce_1d"
                          : "reduce_2d_rows",
           std::move(problem), [*this](codegen::Generator& code) { return holes(code, *this); }};
+}
+
+CoreDescription Reduction::describe() const {
+  for (const auto& [name, reduction] : named_reductions) {
+    if (reduction == *this) return {{{"name", std::string(name)}}};
+  }
+  return {};
+}
+
+std::shared_ptr<const expression::Core> Reduction::described_as(
+    const CoreDescription& description) {
+  for (const auto& [name, reduction] : named_reductions) {
+    if (name == description.words.at("name")) return planner::make_core(reduction);
+  }
+  throw ValueError(fmt::format("there is no reduction '{}'", description.words.at("name")));
 }
 
 }  // namespace tilewright::kernels

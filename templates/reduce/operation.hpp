@@ -9,6 +9,9 @@
 
 namespace tilewright::kernels {
 
+/// The pattern of a matrix that is not narrow.
+inline constexpr const char* wide_name = "wide";
+
 /// Folds elements with an operator: add, multiply, maximum or minimum. The operand has the result's
 /// axes, and then those to reduce.
 struct Reduction {
@@ -18,6 +21,9 @@ struct Reduction {
 
   static bool takes_any_order() { return true; }
   Match match(planner::Draft& draft) const;
+  CoreDescription describe() const;
+  /// For Template::make_core.
+  static std::shared_ptr<const expression::Core> described_as(const CoreDescription& description);
 
   bool operator==(const Reduction&) const = default;
 };

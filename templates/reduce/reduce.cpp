@@ -7,6 +7,7 @@
 #include "templates/common/source.hpp"
 #include "templates/common/split.hpp"
 #include "templates/gemm/product.hpp"
+#include "templates/reduce/operation.hpp"
 
 namespace tilewright::kernels {
 namespace {
@@ -163,7 +164,11 @@ Variant reference(Lines lines) {
 
 Template reduce(const std::string& name, Lines lines, const std::string& twin) {
   Template tmpl = grid_template(name, lines != Lines::vector);
-  if (lines != Lines::vector) tmpl.family = "reduce_2d";
+  if (lines != Lines::vector) {
+    tmpl.family = "reduce_2d";
+    tmpl.exercise.patterns = {wide_pattern(wide_name), narrow_pattern()};
+  }
+  tmpl.make_core = Reduction::described_as;
   tmpl.variants = {strided(lines), contiguous(lines)};
   tmpl.reference = reference(lines);
   fill_exercise(tmpl.exercise, lines);

@@ -3,11 +3,15 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <tilewright/error.hpp>
 
 #include "templates/common/grid_ports.hpp"
 
 namespace tilewright::kernels {
 namespace {
+
+/// By Scan::Results.
+constexpr std::array<std::string_view, 3> scan_names{"scan", "exclusive_scan", "reduce"};
 
 std::string holes(codegen::Generator& code, const Scan& scan) {
   const DType dtype = code.ports().inputs[0].dtype;
@@ -54,6 +58,24 @@ Match Scan::match(planner::Draft& draft) const {
   }
   return {"scan_1d", std::move(problem),
           [*this](codegen::Generator& code) { return holes(code, *this); }};
+}
+
+CoreDescription Scan::describe() const {
+  return {{{"name", std::string(scan_names.at(results))},
+           {"axis", std::to_string(axis)},
+           {"fold", std::string(expression::operator_of(fold).name)}},
+          function.pointer};
+}
+
+std::shared_ptr<const expression::Core> Scan::described_as(const CoreDescription& description) {
+  const auto& words = description.words;
+  const auto* const name = std::ranges::find(scan_names, words.at("name"));
+  if (name == scan_names.end())
+    throw ValueError(fmt::format("there is no scan '{}'", words.at("name")));
+  return planner::make_core(Scan{static_cast<Results>(name - scan_names.begin()),
+                                 std::stoul(words.at("axis")),
+                                 expression::find_operator(words.at("fold")).op,
+                                 {description.function}});
 }
 
 }  // namespace tilewright::kernels

@@ -26,6 +26,9 @@ struct Scan {
   }
   bool works_in_place() const { return results != last; }
   Match match(planner::Draft& draft) const;
+  CoreDescription describe() const;
+  /// For Template::make_core.
+  static std::shared_ptr<const expression::Core> described_as(const CoreDescription& description);
 
   bool operator==(const Scan&) const = default;
 };

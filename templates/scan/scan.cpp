@@ -264,6 +264,7 @@ void add_scan(Registry& registry) {
         return std::vector{extents_of(problem).m, extents_of(problem).n};
       });
   fill_exercise(tmpl.exercise);
+  tmpl.make_core = Scan::described_as;
   registry.add(std::move(tmpl));
 }
 

@@ -90,7 +90,7 @@ TEST(ProfileReader, ErrorsGiveFilePlaceAndCause) {
   };
   const std::string slab = "entries[0].candidates[0].parameters.slab";
   const std::vector<Fault> faults{
-      {R"("format": 1)", R"("format": 2)", {"format 2 needs a later release"}},
+      {R"("format": 1)", R"("format": 3)", {"format 3 needs a later release"}},
       {R"("format": 1,)", "", {R"("format" is missing)"}},
       {R"("yesterday",)", R"("yesterday")", {"line 4", "syntax error"}},
       {"16,", "0,", {slab, "not 0"}},

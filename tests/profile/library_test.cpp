@@ -256,9 +256,8 @@ TEST_F(Lookup, AShippedEntryIsTheSameWhenReadByItself) {
       profile::Profiles parts =
           profile::shipped_for(whole.device, entry.template_name, name_of(entry.dtype));
       std::erase_if(parts, [&](const auto& part) { return part->source != whole.source; });
-      EXPECT_LE(parts.at(0)->entries.size(), 3U) << "one for each precision";
-      const profile::Entry* const alone =
-          parts.at(0)->find_entry(entry.template_name, entry.dtype, entry.precision);
+      EXPECT_LE(parts.at(0)->entries.size(), 3U) << "one for each precision or pattern";
+      const profile::Entry* const alone = parts.at(0)->find_entry(entry);
       ASSERT_NE(alone, nullptr);
       const kernels::Template& tmpl = kernels::builtin_templates().at(entry.template_name);
       EXPECT_EQ(profile::to_json(*alone, tmpl), profile::to_json(entry, tmpl));

@@ -68,7 +68,7 @@ def test_both_accept(path, value):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        ("format", 2),
+        ("format", 3),
         ("device.vendor", ABSENT),
         ("entries", {}),
         ("entries.0.dtype", 32),

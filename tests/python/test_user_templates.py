@@ -118,7 +118,7 @@ def test_tuning_takes_effect_at_once(tmp_path):
     with pytest.raises(ValueError, match="no --shape fits"):
         tw.tune(blur, [{"H": 9}])
     with pytest.raises(TypeError, match="takes a UserTemplate"):
-        tw.tune(tw.ones(3) + 1)
+        tw.tune("blur")
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,11 @@ foreach(file IN ITEMS gpu.json cpu.json choices.csv)
   file(READ ../profile/format1/${file} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../profile/format1/${file})
 endforeach()
+file(READ ../profile/format2/cpu.json format2_json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../profile/format2/cpu.json)
 configure_file(../profile/format1/frozen.h.in format1/frozen.h @ONLY)
-target_sources(tilewright-tuner-tests PRIVATE ../profile/format1/frozen_test.cpp)
+target_sources(tilewright-tuner-tests PRIVATE
+  ../profile/format1/frozen_test.cpp ../profile/format2/frozen_test.cpp)
 target_include_directories(tilewright-tuner-tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # tests/fuzz/run builds these with clang. Here they only stay compiling, and reach the linter.

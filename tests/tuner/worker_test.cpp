@@ -64,10 +64,11 @@ int run_worker(const std::string& kind, const std::string& device) {
   });
 }
 
-/// A program to record.
+/// A program to record. It may kill itself at its end, or take a longer part of `x` each time.
 int run_doubling(int64_t size, int64_t calls, std::string_view end) {
   const Array x = test::upload(test::Values(size));
-  for (int64_t call = 0; call < calls; ++call) evaluate(x * 2);
+  for (int64_t call = 0; call < calls; ++call)
+    evaluate((end == "grow" ? x[Slice{0, 2 + call}] : x) * 2);
   if (end == "kill") std::raise(SIGKILL);
   return 0;
 }
@@ -174,7 +175,7 @@ int main(int argc, char** argv) {
   // worker KIND --device INDEX
   if (argc == 5 && std::string_view(argv[1]) == "worker")
     return tilewright::tuner::run_worker(argv[2], argv[4]);
-  // doubling SIZE CALLS exit|kill
+  // doubling SIZE CALLS exit|kill|grow
   if (argc == 5 && std::string_view(argv[1]) == "doubling")
     return tilewright::tuner::run_doubling(std::stoll(argv[2]), std::stoll(argv[3]), argv[4]);
 

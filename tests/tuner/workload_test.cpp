@@ -1,5 +1,6 @@
 // Recording workloads, reading them as people save them, and tuning for them.
 #include <csignal>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -103,11 +104,11 @@ TEST_F(Workloads, TakeWhatTheirRowsLeaveOutFromTheFlags) {
 
 TEST_F(Workloads, SayWhatTheyLeaveOut) {
   EXPECT_EQ(
-      read("template,dtype,N,calls,Layer\nreduce_1d,int8,64,7\nreduce_1d,float32,1,3\n"
+      read("template,dtype,N,calls,Layer\nreduce_1d,bool,64,7\nreduce_1d,float32,1,3\n"
            "reduce_1d,float32,99999999999,2\nreduce_1d,float32,64,1\nreduce_1d,float32,32,0\n"),
       "reduce_1d float32 64; 1\n");
   EXPECT_TRUE(
-      contains(said, {"7 of the workload's calls: int8", "0 or 1", "too large", "'Layer'"}));
+      contains(said, {"7 of the workload's calls: bool", "0 or 1", "too large", "'Layer'"}));
   EXPECT_EQ(read("op,N\ndot,64\nsum,32\n", {"--reduce_1d"}), "reduce_1d float32 64; \n");
   EXPECT_TRUE(contains(said, {"the totals on line 3"}));
 }
@@ -166,10 +167,41 @@ TEST_F(Workloads, AreRecordedBySeveralProcessesAtOnce) {
   CapturedProcess second(program(file, 100, 23));
   EXPECT_EQ(first.finish(), 0) << first.errors();
   EXPECT_EQ(second.finish(), 0) << second.errors();
-  EXPECT_EQ(read_file(file), "elementwise_1d float32 100; 800\n");
+  EXPECT_TRUE(contains(read_file(file), {"elementwise_1d float32 #", " 100; 800\n"}));
 
   EXPECT_EQ(CapturedProcess(program(file, 200, 100, "kill")).finish(), -SIGKILL);
-  EXPECT_EQ(read_file(file), "elementwise_1d float32 100 200; 800 64\n");
+  EXPECT_TRUE(contains(read_file(file), {" 100 200; 800 64\n"}));
+}
+
+TEST_F(Workloads, ARecordOfShapesAloneTakesStepsToo) {
+  const std::string before =
+      "template,dtype,precision,M,N,K,batch,calls\nreduce_1d,float32,ieee,,64,,,3";
+  const std::string file = folder.write("record.csv", before);
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(CapturedProcess(program(file, 100, 5)).finish(), 0);
+  EXPECT_TRUE(test::read_text(file).starts_with(before));
+  EXPECT_TRUE(contains(read_file(file), {"reduce_1d float32 64; 3\n", " 100; 10\n"}));
+}
+
+TEST_F(Workloads, ASizeThatKeepsChangingIsARange) {
+  const std::string file = folder.path("record.csv");
+  EXPECT_EQ(CapturedProcess(program(file, 3000, 2000, "grow")).finish(), 0);
+  const std::string text = test::read_text(file);
+  EXPECT_LT(std::ranges::count(text, '\n'), 400) << "not one row for each of 2000 lengths";
+
+  const std::vector<Task> tasks = tasks_of(parse_options({"--workload", file}), DeviceInfo{});
+  ASSERT_EQ(tasks.size(), 1U);
+  ASSERT_EQ(tasks[0].ranges.size(), 1U);
+  EXPECT_EQ(format_range(*tasks[0].tmpl, tasks[0].ranges[0]), "2..2047");
+  EXPECT_LE(tasks[0].shapes.size(), 5U);
+  EXPECT_EQ(std::reduce(tasks[0].calls.begin(), tasks[0].calls.end()), 2000);
+}
+
+TEST_F(Workloads, AShapeAloneIsTunedInEachPatternThatItCanHave) {
+  const std::string text = "template,M,N\nelementwise_2d,64,64\nreduce_2d_rows,64,3\n";
+  EXPECT_EQ(read(text),
+            "elementwise_2d float32 transposed 64x64; \nelementwise_2d float32 stream 64x64; \n"
+            "reduce_2d_rows float32 narrow 64x3; \n");
+  EXPECT_EQ(read(text, {"--pattern=stream"}), "elementwise_2d float32 stream 64x64; \n");
 }
 
 TEST_F(Workloads, ARecordThatCannotBeKeptIsAWarning) {

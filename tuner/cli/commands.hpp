@@ -14,6 +14,7 @@ int check_profile(const Options& options, const WorkerCommand& worker);
 int check_device(const Options& options, WorkerCommand worker);
 
 int merge_profiles(const Options& options);
+int compile_workload(const Options& options);
 
 int list_devices(const Options& options);
 int show_profile(const Options& options);

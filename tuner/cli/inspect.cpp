@@ -24,9 +24,11 @@ int print(const Options& options, const Json& json, const std::string& text) {
 
 std::string describe_entry(const profile::Entry& entry, const Template& tmpl) {
   std::string text = fmt::format(
-      "\n{} {} {}: {} shapes; {}\n", tmpl.name, name_of(entry.dtype), name_of(entry.precision),
-      entry.shapes.size(),
+      "\n{} {} {}{}{}: {} shapes; {}\n", tmpl.name, name_of(entry.dtype), name_of(entry.precision),
+      entry.pattern.empty() ? "" : " " + entry.pattern,
+      entry.formula.empty() ? "" : " #" + entry.formula, entry.shapes.size(),
       entry.covers ? fmt::format("others chosen by '{}'", entry.selector.kind) : "no others");
+  if (!entry.expression.empty()) text += fmt::format("  for {}\n", entry.expression);
   if (!entry.made.empty()) text += fmt::format("  made {}\n", entry.made);
   if (tmpl.has_changed_since(entry.kernels, entry.candidates)) text += "  tuned on older kernels\n";
   for (size_t at = 0; at < entry.candidates.size(); ++at) {
@@ -34,6 +36,9 @@ std::string describe_entry(const profile::Entry& entry, const Template& tmpl) {
     for (const profile::TunedShape& shape : entry.shapes) {
       if (shape.winner == at && entry.find_shape(shape.sizes) == &shape)
         text += fmt::format(" {}", format_sizes(tmpl, shape.sizes));
+    }
+    for (const profile::PinnedRange& range : entry.ranges) {
+      if (range.winner == at) text += " " + format_range(tmpl, range.sizes);
     }
     text += "\n";
   }
@@ -100,8 +105,8 @@ int show_profile(const Options& options) {
   Json json{{"format", profile::format_version},
             {"device", {{"vendor", vendor}, {"architecture", architecture}, {"name", name}}},
             {"entries", Json::array()}};
-  std::string text = fmt::format("{}: format {}, for {} ({}, {})\n", shown.source,
-                                 profile::format_version, name, vendor, architecture);
+  std::string text = fmt::format("{}: format {}, for {} ({}, {})\n", shown.source, shown.format,
+                                 name, vendor, architecture);
   for (const profile::Entry& entry : shown.entries) {
     const Template& tmpl = options.templates.at(entry.template_name);
     json["entries"].push_back(profile::to_json(entry, tmpl));
@@ -126,11 +131,14 @@ int explain_choice(const Options& options) {
                 {"sizes", profile::to_json(sizes, *task.tmpl)},
                 {"origin", origin}};
       item.update(profile::to_json(candidate));
+      item.update(profile::steps_to_json(task.empty_entry()));
       if (task.tmpl->declaration)
         item.update(launches_of(*task.tmpl, candidate, device, task.problem(sizes)));
       json.push_back(std::move(item));
-      text += fmt::format("{} {}\n  origin: {}\n  {}\n", task.name(),
-                          format_sizes(*task.tmpl, sizes), origin, to_string(candidate));
+      text += fmt::format(
+          "{} {}\n{}  origin: {}\n  {}\n", task.name(), format_sizes(*task.tmpl, sizes),
+          task.steps.empty() ? "" : fmt::format("  step: {}\n", task.steps.front()->expression),
+          origin, to_string(candidate));
     }
   }
   return print(options, json, text);

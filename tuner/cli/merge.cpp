@@ -32,8 +32,7 @@ std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profil
       const size_t at = index_in(names, task_of(entry, templates).name());
       if (at == groups.size()) {
         groups.emplace_back();
-        if (const Entry* old = output.find_entry(entry.template_name, entry.dtype, entry.precision))
-          groups.back().push_back(*old);
+        if (const Entry* old = output.find_entry(entry)) groups.back().push_back(*old);
       }
       groups[at].push_back(entry);
     }

@@ -30,6 +30,8 @@ constexpr std::string_view usage =
                               show the parameters chosen, and where they come from
   tune merge FILE... --output FILE
                               join profiles of one device that were made apart
+  tune compile --workload FILE [--output FOLDER]
+                              compile a recorded program's kernels ahead
   tune new NAME               write a declaration and a kernel to start a template from
 
 A tuning that was stopped goes on when the same command is run again. Under mpirun or srun, the
@@ -46,10 +48,11 @@ po::options_description visible_options() {
       ("template", list("T,..."), "templates, their families, or FILE.json for one of your own; default: all")
       ("dtype", list("T,..."), "default: float32, or the first that your template declares")
       ("precision", list("P,..."), "of float32 products: ieee, tf32x3 or tf32; default: ieee")
+      ("pattern", list("P,..."), "of a template's access patterns, these alone; default: all")
       ("shape", list("AxBxC"), "tune this shape alone; repeatable. It gives a template's sizes in order, "
                                "or by name as in A=64,B=32, and selects the templates that have them")
-      ("workload", list("FILE"), "tune the shapes of a CSV file, such as TILEWRIGHT_RECORD=FILE makes a "
-                                 "program write; repeatable")
+      ("workload", list("FILE"), "tune the steps that TILEWRIGHT_RECORD=FILE made a program record, or "
+                                 "the shapes of a CSV file; repeatable")
       ("layout", text("row|column"), "the terms that templates and shapes are given in")
       ("fresh", "compete with the untuned choices; other profiles than the output only suggest candidates")
       ("budget", text("90s|5m|1h"), "the time to take; default: 5m")
@@ -69,7 +72,7 @@ po::options_description visible_options() {
 
 po::options_description fixed_options() {
   po::options_description all = visible_options();
-  all.add_options()("words", po::value<Texts>());
+  all.add_options()("words", po::value<Texts>())("job-number", po::value<std::string>());
   for (const DType dtype : tunable_dtypes)
     all.add_options()(std::string(name_of(dtype)).c_str(), "");
   return all;
@@ -181,8 +184,7 @@ Filter parse_selection(const Flags& flags, const Registry& templates, bool tunes
   for (const std::string& name : flags.list("dtype")) {
     index_in(chosen.dtypes, parse_dtype(name));
     if (tunes && has_built_in && !is_tunable(parse_dtype(name))) {
-      throw UsageError(
-          fmt::format("{} cannot be tuned; floats and integers of 32 or 64 bits can", name));
+      throw UsageError(fmt::format("{} cannot be tuned; floats and integers can", name));
     }
   }
   for (const DType dtype : tunable_dtypes) {
@@ -190,6 +192,12 @@ Filter parse_selection(const Flags& flags, const Registry& templates, bool tunes
   }
   for (const std::string& name : flags.list("precision"))
     index_in(chosen.precisions, parse_precision(name));
+  for (const std::string& name : flags.list("pattern")) {
+    const auto has_it = [&](const Template* tmpl) { return tmpl->find_pattern(name) != nullptr; };
+    if (std::ranges::none_of(chosen.templates.empty() ? templates.all() : chosen.templates, has_it))
+      throw UsageError(fmt::format("none of the templates has the pattern '{}'", name));
+    index_in(chosen.patterns, name);
+  }
   chosen.by_columns = flags.chooses("layout", "row", "column");
   return chosen;
 }
@@ -223,6 +231,24 @@ std::vector<Task> parse_tasks(const Registry& templates, const Filter& chosen,
   if (!unused.empty())
     throw UsageError(fmt::format("shape {} fits none of the templates", unused.front()));
   return tasks;
+}
+
+/// Each task once for each of its template's patterns, with those of its shapes that can have it.
+std::vector<Task> with_patterns(const std::vector<Task>& tasks, const Filter& chosen) {
+  std::vector<Task> all;
+  for (const Task& whole : tasks) {
+    for (const std::string& pattern : whole.tmpl->pattern_names()) {
+      Task task = whole;
+      task.pattern = pattern;
+      std::erase_if(task.shapes, [&](const Sizes& sizes) {
+        return !contains(task.tmpl->pattern_names(sizes), pattern);
+      });
+      if (chosen.lets_through(pattern) && (task.is_broad || !task.shapes.empty()))
+        all.push_back(std::move(task));
+    }
+  }
+  if (all.empty()) throw UsageError("no --shape can have that --pattern");
+  return all;
 }
 
 /// Each float32 product once for each precision that was named. Other tasks have none.
@@ -263,13 +289,14 @@ void parse_command(const Flags& flags, Options& options) {
   const Texts words = flags.repeated("words");
   if (words.empty()) return;
   const std::map<std::string, Command> commands{
-      {"devices", Command::devices}, {"show", Command::show},   {"check", Command::check},
-      {"explain", Command::explain}, {"merge", Command::merge}, {"worker", Command::worker},
-      {"new", Command::create}};
+      {"devices", Command::devices}, {"show", Command::show},      {"check", Command::check},
+      {"explain", Command::explain}, {"merge", Command::merge},    {"worker", Command::worker},
+      {"new", Command::create},      {"compile", Command::compile}};
   const auto found = commands.find(words[0]);
   if (found == commands.end()) {
     throw UsageError(fmt::format(
-        "unknown command '{}'; there are devices, show, check, explain, merge and new", words[0]));
+        "unknown command '{}'; there are devices, show, check, explain, merge, compile and new",
+        words[0]));
   }
   options.command = found->second;
   if (flags.has("report") || flags.has("t4"))
@@ -293,6 +320,8 @@ void parse_command(const Flags& flags, Options& options) {
   if (takes_file) options.file = words[1];
   if (options.command == Command::explain && !flags.has("shape") && !flags.has("workload"))
     throw UsageError("explain needs a --shape or a --workload");
+  if (options.command == Command::compile && !flags.has("workload"))
+    throw UsageError("compile needs a --workload");
 }
 
 }  // namespace
@@ -317,6 +346,7 @@ Preamble parse_preamble(const Texts& arguments, const Registry& templates) {
   for (const std::string& name : flags.list("template")) {
     if (names_a_file(name)) index_in(preamble.files, name);
   }
+  if (!flags.has("help")) preamble.workloads = flags.repeated("workload");
   return preamble;
 }
 
@@ -335,6 +365,8 @@ Options parse_options(const Texts& arguments, const Registry& templates,
   options.device = flags.text("device");
   if (flags.has("budget")) options.budget = parse_budget(flags.text("budget"));
   options.jobs = flags.integer("jobs", 1, 256);
+  options.arguments = arguments;
+  options.job = flags.integer("job-number", 0, 255);
   options.seed = flags.integer("seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
   options.prints_json = flags.chooses("format", "text", "json");
   options.is_fresh = flags.has("fresh");
@@ -346,8 +378,8 @@ Options parse_options(const Texts& arguments, const Registry& templates,
     const Filter& chosen = options.selection =
         parse_selection(flags, options.templates, options.command == Command::tune);
     if (options.workloads.empty())
-      options.tasks =
-          with_precisions(parse_tasks(options.templates, chosen, shapes), chosen.precisions);
+      options.tasks = with_precisions(
+          with_patterns(parse_tasks(options.templates, chosen, shapes), chosen), chosen.precisions);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
@@ -362,6 +394,7 @@ std::string purpose_of(const Options& options) {
   for (const Template* tmpl : chosen.templates) text += tmpl->name;
   for (const DType dtype : chosen.dtypes) text += name_of(dtype);
   for (const Precision precision : chosen.precisions) text += name_of(precision);
+  for (const std::string& pattern : chosen.patterns) text += pattern;
   return text;
 }
 
@@ -374,8 +407,11 @@ std::string help_text(const Registry& templates) {
     for (const kernels::SizeInfo& size : tmpl->sizes)
       sizes.push_back(size.is_batch ? fmt::format("[{}]", size.name) : size.name);
     text << fmt::format(
-        "  {:<20}{}{}\n", tmpl->name + ' ', fmt::join(sizes, " "),
-        tmpl->family == tmpl->name ? "" : fmt::format("; of the family {}", tmpl->family));
+        "  {:<20}{}{}{}\n", tmpl->name + ' ', fmt::join(sizes, " "),
+        tmpl->family == tmpl->name ? "" : fmt::format("; of the family {}", tmpl->family),
+        tmpl->exercise.patterns.empty()
+            ? ""
+            : fmt::format("; patterns {}", fmt::join(tmpl->pattern_names(), ", ")));
   }
   text << "Each template and dtype is also a flag, as in --float32.\n";
   return text.str();

@@ -19,7 +19,7 @@ struct UsageError : Error {
   using Error::Error;
 };
 
-enum class Command { tune, devices, show, check, explain, merge, create, help, worker };
+enum class Command { tune, devices, show, check, explain, merge, compile, create, help, worker };
 
 /// What the flags pick. A list is empty if its flag was not given.
 struct Filter {
@@ -28,6 +28,12 @@ struct Filter {
   std::vector<DType> dtypes;
   std::vector<Precision> precisions;
   bool by_columns = false;
+  std::vector<std::string> patterns;
+
+  /// A template that has no patterns passes only if the flag was not given.
+  bool lets_through(const std::string& pattern) const {
+    return patterns.empty() || contains(patterns, pattern);
+  }
 
   /// From those terms to the profile's.
   const Template* row_major(const Template& tmpl, const Registry& known) const;
@@ -38,7 +44,7 @@ struct Options {
   /// All that the program knows. Tasks and filters point to these.
   Registry templates;
   Command command = Command::tune;
-  /// What `show` and `check` read, what tuning and `merge` write, or what `new` makes.
+  /// What `show` and `check` read, what tuning, `merge` and `compile` write, or what `new` makes.
   std::string file;
   /// What `merge` reads.
   std::vector<std::string> inputs;
@@ -58,6 +64,10 @@ struct Options {
   bool is_fresh = false;
   /// Whether a check of the device takes in every dtype and vector width.
   bool checks_all = false;
+  /// For `compile`: its arguments, and in a process that it has started, which of the `jobs` that
+  /// is.
+  std::vector<std::string> arguments;
+  std::optional<int> job;
 
   Device find_device() const {
     return device.empty() ? default_device() : tilewright::find_device(device);
@@ -70,6 +80,8 @@ struct Preamble {
   std::vector<std::string> files;
   /// Whether it is a tuning that ranks may share.
   bool uses_mpi = false;
+  /// A recording may hold further declarations.
+  std::vector<std::string> workloads{};
 };
 /// Throws UsageError.
 Preamble parse_preamble(const std::vector<std::string>& arguments, const Registry& templates);

@@ -29,6 +29,8 @@ int run_command(const Options& options, Cluster* cluster) {
       return options.file.empty() ? check_device(options, worker) : check_profile(options, worker);
     case Command::tune:
       return tune(options, worker, cluster);
+    case Command::compile:
+      return compile_workload(options);
     case Command::create:
       return create_template(options);
     case Command::worker:
@@ -44,8 +46,7 @@ int run(int argc, char** argv, const Registry& templates) {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const Preamble preamble = parse_preamble(arguments, templates);
     const std::unique_ptr<Cluster> cluster = preamble.uses_mpi ? join_cluster() : nullptr;
-    const std::optional<Declarations> declarations =
-        share_declarations(preamble.files, cluster.get());
+    const std::optional<Declarations> declarations = share_declarations(preamble, cluster.get());
     if (!declarations) return 0;  // Rank 0 has failed, and says why.
     const int code = run_command(parse_options(arguments, templates, *declarations), cluster.get());
     support::flush_output();

@@ -18,6 +18,7 @@
 #include "tuner/report/report.hpp"
 #include "tuner/run/budget.hpp"
 #include "tuner/search/entries.hpp"
+#include "tuner/search/step_fitting.hpp"
 #include "tuner/workers/ranks.hpp"
 #include "tuner/workload/weights.hpp"
 #include "tuner/workload/workload.hpp"
@@ -47,7 +48,7 @@ void check_feasible(const std::vector<Task>& tasks, const DeviceInfo& device) {
     if (task.is_broad && !task.tmpl->exercise.draw && task.tmpl->exercise.shapes.empty())
       throw UsageError(fmt::format("{} declares no \"shapes\"; give a --shape", task.tmpl->name));
     for (const Sizes& sizes : task.shapes) {
-      if (fits_device(*task.tmpl, task.dtype, sizes, device)) continue;
+      if (!task.formula.empty() || fits_device(*task.tmpl, task.dtype, sizes, device)) continue;
       throw Error(fmt::format("shape {} is too large for the memory of {}",
                               format_sizes(*task.tmpl, sizes), device.name));
     }
@@ -84,9 +85,8 @@ std::string command_of(const Options& options, const std::vector<Task>& tasks,
 
 /// Whether the profile has an entry with this one's key and all its shapes.
 bool holds(const profile::Profile& profile, const profile::Entry& entry) {
-  const profile::Entry* const own =
-      profile.find_entry(entry.template_name, entry.dtype, entry.precision);
-  return own != nullptr &&
+  const profile::Entry* const own = profile.find_entry(entry);
+  return own != nullptr && own->ranges.size() >= entry.ranges.size() &&
          std::all_of(entry.shapes.begin(), entry.shapes.end(),
                      [&](const auto& shape) { return own->find_shape(shape.sizes) != nullptr; });
 }
@@ -167,9 +167,11 @@ class TuningRun {
         continue;
       try {
         tune_one(tasks[at]);
-      } catch (const NothingWorks&) {
+      } catch (const NothingWorks& error) {
         journal().abandon(tasks[at]);
-        throw;
+        // A step may need data that a recording does not hold.
+        if (tasks[at].formula.empty()) throw;
+        say(fmt::format("{:<25} is left as it was: {}", tasks[at].name(), error.what()));
       }
     }
   }
@@ -184,8 +186,8 @@ class TuningRun {
     }
     const double seconds = share_of(tasks, left);
     const Task task = with_shapes(tasks.front(), target_.info, seconds, options_.seed);
-    for (const Sizes& sizes : task.shapes) {
-      if (task.tmpl->declaration) try_reference(task, sizes);
+    if (task.tmpl->declaration && task.formula.empty()) {
+      for (const Sizes& sizes : task.shapes) try_reference(task, sizes);
     }
     journal().begin(task, setup_for(task, library_, from, from + seconds));
     return true;
@@ -230,16 +232,17 @@ class TuningRun {
     EntryResult result =
         tune_entry(task, resources_, library_, related_entries(task), limit, options_.seed);
     is_interrupted_ = !result.is_complete;
-    const profile::Entry& fresh = result.fit.entry;
-    if (fresh.shapes.empty()) return;
+    if (result.fit.entry.shapes.empty()) return;
+    const profile::Entry fresh = without_samples(task, result.fit.entry);
     // The file may have been removed or replaced since an earlier run saved the entry.
     if (!history.is_saved ||
         !holds(profile::read_for_update(file_, target_.info, options_.templates), fresh)) {
       const auto merge = [&](const profile::Profile& old) {
-        return merge_entries(
-            *task.tmpl, old.find_entry(fresh.template_name, fresh.dtype, fresh.precision), fresh);
+        const bool has_pins = !fresh.shapes.empty() || !fresh.ranges.empty();
+        return has_pins ? std::vector{merge_entries(*task.tmpl, old.find_entry(fresh), fresh)}
+                        : std::vector<profile::Entry>();
       };
-      profile::update_profile(file_, target_.info, merge, options_.templates);
+      profile::update_entries(file_, target_.info, merge, options_.templates);
     }
     results_.push_back(std::move(result));
     if (!is_interrupted_ && !history.is_saved) journal().mark_saved(task);
@@ -286,7 +289,9 @@ int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) 
   const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
                                              : fs::path(options.file);
-  const std::vector<Task> tasks = tasks_of(options, target.info);
+  std::vector<Task> tasks = tasks_of(options, target.info);
+  if (options.selection.templates.empty() && options.selection.patterns.empty())
+    tasks = without_minor_patterns(std::move(tasks), options.budget);
   check_feasible(tasks, target.info);
   check_outputs(options, file);
   profile::Library library(target.info, options.templates);

@@ -28,25 +28,6 @@ double draw(Random& random, DType dtype) {
   return rounded_to(dtype, value);
 }
 
-/// Floats are converted here, since any dtype to any is slow.
-std::vector<double> read_doubles(const Array& array) {
-  const DType dtype = array.dtype();
-  if (dtype == float32) {
-    const std::vector<float> floats = array.to_vector<float>();
-    return {floats.begin(), floats.end()};
-  }
-  constexpr int64_t patterns = 1 << 16;
-  if (size_of(dtype) != 2 || array.size() < 4 * patterns) return array.to_vector<double>();
-  std::vector<double> table(patterns);
-  for (int64_t bits = 0; bits < patterns; ++bits)
-    table[bits] = core::load_element(dtype, &bits).as<double>();
-  std::vector<uint16_t> stored(array.size());
-  array.read(stored.data());
-  std::vector<double> values(stored.size());
-  std::ranges::transform(stored, values.begin(), [&](uint16_t bits) { return table[bits]; });
-  return values;
-}
-
 /// Makes `arrays[index]` hold at least `length` elements, by `make` if it does not. That drops
 /// the later arrays.
 void reserve(std::vector<Array>& arrays, size_t index, int64_t length,
@@ -61,20 +42,6 @@ void reserve(std::vector<Array>& arrays, size_t index, int64_t length,
 
 Array view_of(const Array& all, int64_t start, const Shape& shape) {
   return all[Slice{start, start + core::count(shape)}].reshape(shape);
-}
-
-/// `count` elements that repeat `values`.
-std::vector<char> encode_elements(DType dtype, std::span<const double> values, int64_t count) {
-  const size_t size = size_of(dtype);
-  std::vector<char> bytes(count * size);
-  size_t done = 0;
-  for (const double value : values.first(std::min<size_t>(values.size(), count))) {
-    core::store_element(dtype, value, &bytes[done]);
-    done += size;
-  }
-  for (; done < bytes.size(); done *= 2)
-    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
-  return bytes;
 }
 
 /// Elements from `start` on, as an array that starts its buffer.
@@ -114,6 +81,52 @@ std::vector<double> draw_within(kernels::Bounds range, DType dtype, size_t seed,
 
 }  // namespace
 
+/// Floats are converted here, since any dtype to any is slow.
+std::vector<double> read_doubles(const Array& array) {
+  const DType dtype = array.dtype();
+  if (dtype == float32) {
+    const std::vector<float> floats = array.to_vector<float>();
+    return {floats.begin(), floats.end()};
+  }
+  constexpr int64_t patterns = 1 << 16;
+  if (size_of(dtype) != 2 || array.size() < 4 * patterns) return array.to_vector<double>();
+  std::vector<double> table(patterns);
+  for (int64_t bits = 0; bits < patterns; ++bits)
+    table[bits] = core::load_element(dtype, &bits).as<double>();
+  std::vector<uint16_t> stored(array.size());
+  array.read(stored.data());
+  std::vector<double> values(stored.size());
+  std::ranges::transform(stored, values.begin(), [&](uint16_t bits) { return table[bits]; });
+  return values;
+}
+
+std::vector<char> encode_elements(DType dtype, std::span<const double> values, int64_t count) {
+  const size_t size = size_of(dtype);
+  std::vector<char> bytes(count * size);
+  size_t done = 0;
+  for (const double value : values.first(std::min<size_t>(values.size(), count))) {
+    core::store_element(dtype, value, &bytes[done]);
+    done += size;
+  }
+  for (; done < bytes.size(); done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+  return bytes;
+}
+
+double largest_finite(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+bool are_within(std::span<const double> found, std::span<const double> expected, double allowed) {
+  return std::ranges::equal(found, expected, [&](double a, double b) {
+    return a == b || std::abs(a - b) <= allowed || (std::isnan(a) && std::isnan(b));
+  });
+}
+
 bool is_poison(DType dtype, double value) {
   return is_floating(dtype) ? std::isnan(value) : value == poison_of(dtype);
 }
@@ -124,8 +137,8 @@ double rounded_to(DType dtype, double value) {
   return core::load_element(dtype, &bits).as<double>();
 }
 
-Operands::Operands(Context context, DType dtype, std::optional<double> element)
-    : context_(std::move(context)), dtype_(dtype) {
+Operands::Operands(Context context, DType dtype, std::optional<double> element, std::string pattern)
+    : context_(std::move(context)), dtype_(dtype), pattern_(std::move(pattern)) {
   if (element) element_ = rounded_to(dtype, *element);
 }
 
@@ -197,10 +210,11 @@ Statement Operands::statement(const Template& tmpl, const Sizes& sizes) {
             [&](int64_t length) { return make_input(index, length); });
     views.push_back(view_of(inputs_[index], 0, shape));
   }
+  kernels::Problem problem = tmpl.problem(sizes, dtype_);
+  if (!pattern_.empty()) problem.pattern = pattern_;
   const auto express = [&](std::span<const kernels::View> inputs) {
-    return exercise.express_problem
-               ? exercise.express_problem(context_, tmpl.problem(sizes, dtype_), inputs)
-               : exercise.express(inputs);
+    return exercise.express_problem ? exercise.express_problem(context_, problem, inputs)
+                                    : exercise.express(inputs);
   };
   return assign(targets(tmpl, sizes), runtime::express(context_, views, express));
 }

@@ -22,6 +22,14 @@ double rounded_to(DType dtype, double value);
 /// Whether an output's element is as it was before the launch.
 bool is_poison(DType dtype, double value);
 
+double largest_finite(std::span<const double> values);
+/// Two NaNs agree.
+bool are_within(std::span<const double> found, std::span<const double> expected, double allowed);
+
+std::vector<double> read_doubles(const Array& array);
+/// `count` elements that repeat `values`.
+std::vector<char> encode_elements(DType dtype, std::span<const double> values, int64_t count);
+
 /// Every shape is a view of the same arrays, which grow as needed. An input's elements depend only
 /// on their place.
 class Operands {
@@ -29,8 +37,10 @@ class Operands {
   /// The elements of each output.
   using Outputs = std::vector<std::vector<double>>;
 
-  /// The inputs hold random numbers, or else `element` everywhere.
-  Operands(Context context, DType dtype, std::optional<double> element = std::nullopt);
+  /// The inputs hold random numbers, or else `element` everywhere. The exercise has its first
+  /// pattern, unless one is named.
+  Operands(Context context, DType dtype, std::optional<double> element = std::nullopt,
+           std::string pattern = "");
 
   Statement statement(const Template& tmpl, const Sizes& sizes);
   /// The outputs that `statement` writes.
@@ -53,6 +63,7 @@ class Operands {
   Context context_;
   DType dtype_;
   std::optional<double> element_;
+  std::string pattern_;
   /// One sequence, in which each input starts a little later than the one before.
   std::vector<double> values_;
   Random random_{1};

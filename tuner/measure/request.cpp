@@ -4,18 +4,28 @@
 
 namespace tilewright::tuner {
 
-Task Request::task() const { return {.tmpl = tmpl, .dtype = dtype, .precision = precision}; }
+void Request::add_shape(const Task& task, const Sizes& sizes, double time_to_beat) {
+  shapes.push_back(sizes);
+  to_beat.push_back(time_to_beat);
+  if (auto step = task.step_at(sizes)) steps.push_back(std::move(step));
+}
+
+Task Request::task() const {
+  return {.tmpl = tmpl,
+          .dtype = dtype,
+          .precision = precision,
+          .pattern = pattern,
+          .formula = formula,
+          .steps = steps};
+}
 
 Request request_for(const Task& task, Action action, std::vector<Candidate> candidates,
-                    std::vector<Sizes> shapes) {
-  std::vector<double> to_beat(shapes.size());
-  return {action,
-          task.tmpl,
-          task.dtype,
-          task.precision,
-          std::move(candidates),
-          std::move(shapes),
-          std::move(to_beat)};
+                    const std::vector<Sizes>& shapes) {
+  Request request{action, task.tmpl, task.dtype, task.precision, std::move(candidates)};
+  request.pattern = task.pattern;
+  request.formula = task.formula;
+  for (const Sizes& sizes : shapes) request.add_shape(task, sizes);
+  return request;
 }
 
 bool is_plausible(const Request& request, const Reply& reply) {

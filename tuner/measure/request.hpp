@@ -37,6 +37,12 @@ struct Request {
   std::vector<std::string> operations{};
   Shape reduced_shape{};
   int64_t reduced_axis = 0;
+  /// As in Task, but with the steps of these shapes alone.
+  std::string pattern{};
+  std::string formula{};
+  RecordedSteps steps{};
+
+  void add_shape(const Task& task, const Sizes& sizes, double time_to_beat = 0);
 
   /// With no shapes.
   Task task() const;
@@ -45,7 +51,7 @@ struct Request {
 
 /// With no time to beat.
 Request request_for(const Task& task, Action action, std::vector<Candidate> candidates,
-                    std::vector<Sizes> shapes);
+                    const std::vector<Sizes>& shapes);
 
 /// The kinds of failure, under the names that the T4 format gives them.
 enum class FailureKind { runtime, compile, correctness, timeout };

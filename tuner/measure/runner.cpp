@@ -12,6 +12,7 @@
 #include <tilewright/error.hpp>
 
 #include "driver/devices.hpp"
+#include "kernel/candidate.hpp"
 #include "runtime/execution.hpp"
 #include "templates/declared/declared.hpp"
 #include "tuner/measure/check/checks.hpp"
@@ -35,7 +36,9 @@ Runner::Runner(const Device& device, Registry templates)
     : templates_(std::move(templates)),
       context_(context_with(templates_, device, {.profiling = device.is_gpu()})),
       device_(driver::describe(device)),
-      is_cpu_(!device.is_gpu()) {}
+      is_cpu_(!device.is_gpu()) {
+  context_.search_profiles(false);
+}
 
 void Runner::add_template(Template tmpl) {
   runtime::add_template(context_, templates_.add(std::move(tmpl)));
@@ -81,6 +84,7 @@ void Runner::begin(const Task& task) {
   context_.queue().set_precision(task.precision);
   selected_.reset();
   verified_.clear();
+  step_arrays_.clear();
 }
 
 void Runner::select(const Candidate& candidate) {
@@ -107,6 +111,49 @@ void Runner::verify_small(const Candidate& candidate, const Sizes& sizes) {
   if (verified_.contains(key)) return;
   verify(candidate, shrink(*task.tmpl, sizes), true);
   verified_.insert(key);
+}
+
+StepArrays& Runner::arrays_of(const RecordedStep& step) {
+  const Task& task = verifier_->task();
+  if (!baseline_) baseline_ = context_.add_queue();
+  baseline_->set_precision(task.precision);
+  // A built-in template's reference would take too long at a program's sizes.
+  if (task.tmpl->declaration) {
+    baseline_->set_override(task.tmpl->name, task.dtype,
+                            kernels::reference_candidate(*task.tmpl, device_, step.problem));
+  }
+  if (const auto known = step_arrays_.find(step.graph); known != step_arrays_.end())
+    return known->second;
+  int64_t held = 0;
+  for (const auto& [graph, arrays] : step_arrays_) held += arrays.bytes();
+  if (held > std::min<int64_t>(device_.global_memory / 8, int64_t{1} << 31)) step_arrays_.clear();
+  return step_arrays_.try_emplace(step.graph, *task.tmpl, step, *baseline_).first->second;
+}
+
+void Runner::verify_step(const Candidate& candidate, const RecordedStep& step) {
+  select(candidate);
+  const std::string fault =
+      arrays_of(step).check([&](const Statement& statement) { launch(candidate, statement); });
+  if (!fault.empty()) {
+    throw WrongResult(
+        fmt::format("{} at {}", fault, format_sizes(*verifier_->task().tmpl, step.problem.sizes)));
+  }
+}
+
+void Runner::prepare_step(const Request& request, const RecordedStep& step) {
+  const Candidate& candidate = request.candidates.front();
+  select(candidate);
+  if (request.action == Action::verify) {
+    verify_step(candidate, step);
+    // The exercise has a check on the host, and long sums.
+    if (!request.tmpl->declaration) verify_small(candidate, step.problem.sizes);
+  } else if (is_cpu_) {
+    // PoCL does most of its compiling at the first launch.
+    launch(candidate, arrays_of(step).statement());
+    context_.synchronize();
+  } else {
+    compile_step(context_, *request.tmpl, step);
+  }
 }
 
 double Runner::screen(const Candidate& candidate, const Statement& statement, double to_beat) {
@@ -138,13 +185,21 @@ void Runner::run_rounds(const std::vector<Candidate>& candidates, const Statemen
 void Runner::compare(const Request& request, size_t shape, Reply& reply) {
   const std::vector<Candidate>& candidates = request.candidates;
   const Sizes& sizes = request.shapes[shape];
-  for (const Candidate& candidate : candidates) verify_small(candidate, sizes);
-  const Statement statement = verifier_->statement(sizes);
+  const auto step = request.task().step_at(sizes);
+  if (step) {
+    select(candidates.front());
+  } else {
+    for (const Candidate& candidate : candidates) verify_small(candidate, sizes);
+  }
+  const Statement statement = step ? arrays_of(*step).statement() : verifier_->statement(sizes);
   bytes_moved_ = bytes_moved(request.task(), sizes);
   std::vector<double> times;
   times.reserve(candidates.size());
   for (const Candidate& candidate : candidates)
     times.push_back(screen(candidate, statement, request.to_beat.at(shape)));
+  // A step is checked at its full size, which is worth while only for what may lead the search.
+  if (step && request.action == Action::screen && times.front() < request.to_beat.at(shape))
+    verify_step(candidates.front(), *step);
 
   if (request.action != Action::screen) {
     Rounds rounds(times);
@@ -170,7 +225,9 @@ Reply Runner::handle(const Request& request) {
       const Sizes& sizes = request.shapes[at];
       const Candidate& first = request.candidates.front();
       if (request.action == Action::build && !request.task().fits(first, sizes, device_)) continue;
-      if (request.action == Action::verify) {
+      if (!request.steps.empty() && !request.is_timed()) {
+        prepare_step(request, *request.steps.at(at));
+      } else if (request.action == Action::verify) {
         verify(first, sizes, false);
       } else if (request.action != Action::build) {
         compare(request, at, reply);

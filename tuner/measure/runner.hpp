@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -12,6 +13,7 @@
 #include "tuner/measure/long_sums.hpp"
 #include "tuner/measure/request.hpp"
 #include "tuner/measure/rounds.hpp"
+#include "tuner/measure/step_arrays.hpp"
 #include "tuner/measure/verifier.hpp"
 
 namespace tilewright::tuner {
@@ -39,6 +41,10 @@ class Runner {
   void select(const Candidate& candidate);
   void verify(const Candidate& candidate, const Sizes& sizes, bool is_small);
   void verify_small(const Candidate& candidate, const Sizes& sizes);
+  StepArrays& arrays_of(const RecordedStep& step);
+  void verify_step(const Candidate& candidate, const RecordedStep& step);
+  /// Does with a recorded step what a request asks that is not timed.
+  void prepare_step(const Request& request, const RecordedStep& step);
   double screen(const Candidate& candidate, const Statement& statement, double to_beat);
   void run_rounds(const std::vector<Candidate>& candidates, const Statement& statement,
                   Rounds& rounds);
@@ -62,6 +68,10 @@ class Runner {
   std::optional<Candidate> selected_;
   /// Which candidates have passed on which classes of shape.
   std::set<std::string> verified_;
+  /// By graph.
+  std::map<std::string, StepArrays> step_arrays_;
+  /// Runs recorded steps with the choices that candidates are compared with.
+  std::optional<Queue> baseline_;
 };
 
 /// A worker's life: tells the tuner whether `make_runner` succeeded, and answers requests until the

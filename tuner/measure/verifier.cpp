@@ -10,20 +10,11 @@
 #include "kernel/candidate.hpp"
 
 namespace tilewright::tuner {
-namespace {
-
-double largest_finite(const std::vector<double>& values) {
-  double largest = 0;
-  for (const double value : values) {
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  }
-  return largest;
-}
-
-}  // namespace
 
 Verifier::Verifier(const Context& context, Task task)
-    : context_(context), task_(std::move(task)), operands_(context, task_.dtype) {
+    : context_(context),
+      task_(std::move(task)),
+      operands_(context, task_.dtype, std::nullopt, task_.pattern) {
   if (task_.tmpl->declaration) declared_.emplace(context, task_);
 }
 
@@ -41,10 +32,7 @@ bool Verifier::are_close(const Sizes& sizes, const Outputs& found, const Outputs
         tolerance +
         (relative ? relative(operands_.output_dtype(*task_.tmpl, at)) * largest_finite(expected[at])
                   : 0);
-    const auto is_close = [&](double a, double b) {
-      return a == b || std::abs(a - b) <= allowed || (std::isnan(a) && std::isnan(b));
-    };
-    if (!std::ranges::equal(found[at], expected[at], is_close)) return false;
+    if (!are_within(found[at], expected[at], allowed)) return false;
   }
   return true;
 }

@@ -68,7 +68,7 @@ std::string heading(const Summary& summary) {
   std::string cards;
   if (const Totals totals = totals_of(summary.results); totals.after > 0) {
     cards += card(fmt::format("{:.2f}&times;", totals.before / totals.after),
-                  fmt::format("on the workload's tuned calls: {} before, {} after",
+                  fmt::format("on the workload's kernels: {} before, {} after",
                               format_time(totals.before), format_time(totals.after)));
   }
   cards += card(fmt::format("{:.2f}&times;", mean_gain(summary.results)),
@@ -210,6 +210,18 @@ std::string rejections(const EntryResult& result) {
          (count == 0 ? "<p class=note>None.</p>\n" : html::table("<th>candidate<th>reason", body));
 }
 
+std::string what_was_timed(const EntryResult& result) {
+  const Task& task = result.task;
+  if (task.formula.empty())
+    return "<p class=note>Timed on the template's typical expression.</p>\n";
+  std::string ranges;
+  for (const profile::Coverage& range : task.ranges)
+    ranges += fmt::format(" The shapes within {} are samples of that range.",
+                          format_range(*task.tmpl, range));
+  return fmt::format("<p class=note>Timed on the recorded step <code>{}</code>.{}</p>\n",
+                     escape(result.fit.entry.expression), ranges);
+}
+
 std::string section(const EntryResult& result, size_t number, const Ceilings& ceilings) {
   const Task& task = result.task;
   std::vector<ShapeRow> rows = rows_of(result);
@@ -219,13 +231,13 @@ std::string section(const EntryResult& result, size_t number, const Ceilings& ce
     });
   }
   return fmt::format(
-      "<section id=entry-{}>\n<h2>{}</h2>\n{}{}{}<h3>Search progress</h3>\n"
+      "<section id=entry-{}>\n<h2>{}</h2>\n{}{}{}{}<h3>Search progress</h3>\n"
       "<p class=note>The best found so far, over the choices before. These are first timings, "
       "which flatter; "
       "the tables give the repeated ones.</p>\n{}{}</section>\n",
-      number, escape(task.name()), speeds(result, rows, ceilings), winners(result, rows),
-      candidates(result, rows), html::progress_chart(result.improvements, result.seconds),
-      rejections(result));
+      number, escape(task.name()), what_was_timed(result), speeds(result, rows, ceilings),
+      winners(result, rows), candidates(result, rows),
+      html::progress_chart(result.improvements, result.seconds), rejections(result));
 }
 
 }  // namespace

@@ -23,8 +23,25 @@ std::string table_line(const Task& task, const std::string& label, std::span<con
     after += std::log(speed(task, row.shape, row.after));
   }
   const auto mean = [&](double logs) { return std::exp(logs / static_cast<double>(rows.size())); };
-  return fmt::format("{:<26}{:<20}{:>10.1f}{:>10.1f} {:<8}{:>7.2f}x\n", task.name(), label,
-                     mean(before), mean(after), speed_unit(task), mean(after - before));
+  return fmt::format("{:<34}{:<20}{:>10.1f}{:>10.1f} {:<8}{:>7.2f}x\n", task.name() + ' ',
+                     label + ' ', mean(before), mean(after), speed_unit(task),
+                     mean(after - before));
+}
+
+/// One for each shape, but only one for the samples of a range.
+std::string shape_lines(const Task& task, const std::vector<ShapeRow>& rows) {
+  const auto range_of = [&](const ShapeRow& row) { return task.range_of(task.shapes[row.shape]); };
+  std::string text;
+  for (const ShapeRow& row : rows) {
+    if (range_of(row) == nullptr)
+      text += table_line(task, format_sizes(*task.tmpl, task.shapes[row.shape]), {&row, 1});
+  }
+  for (const profile::Coverage& range : task.ranges) {
+    std::vector<ShapeRow> samples = rows;
+    std::erase_if(samples, [&](const ShapeRow& row) { return range_of(row) != &range; });
+    if (!samples.empty()) text += table_line(task, format_range(*task.tmpl, range), samples);
+  }
+  return text;
 }
 
 Json to_json(const EntryResult& result) {
@@ -36,6 +53,9 @@ Json to_json(const EntryResult& result) {
             {"complete", result.is_complete},
             {"disturbed_shapes", result.finals.disturbed_shapes},
             {"covers_all_sizes", result.fit.entry.covers.has_value()}};
+  json.update(profile::steps_to_json(result.fit.entry));
+  for (const profile::Coverage& range : task.ranges)
+    json["ranges"].push_back(profile::to_json(range, *task.tmpl));
   if (result.fit.share_of_best > 0)
     json["cross_validated_share_of_best"] = result.fit.share_of_best;
   for (const Candidate& finalist : result.finals.candidates)
@@ -60,7 +80,7 @@ Json to_json(const EntryResult& result) {
 }  // namespace
 
 std::string text_report(const Summary& summary) {
-  std::string text = fmt::format("\n{:<26}{:<20}{:>10}{:>10} {:<8}{:>8}\n", "template", "shape",
+  std::string text = fmt::format("\n{:<34}{:<20}{:>10}{:>10} {:<8}{:>8}\n", "template", "shape",
                                  "before", "after", "", "gain");
   bool pins_only = false;
   for (const EntryResult& result : summary.results) {
@@ -71,11 +91,11 @@ std::string text_report(const Summary& summary) {
       text += table_line(task, fmt::format("mean of {}", rows.size()), rows);
       continue;
     }
-    for (const ShapeRow& row : rows)
-      text += table_line(task, format_sizes(*task.tmpl, task.shapes[row.shape]), {&row, 1});
+    text += shape_lines(task, rows);
+    if (!task.formula.empty()) text += fmt::format("  {}\n", result.fit.entry.expression);
   }
   if (const Totals totals = totals_of(summary.results); totals.after > 0) {
-    text += fmt::format("\nThe workload's calls of these shapes took {}, and now take {}: {:.2f}x.",
+    text += fmt::format("\nThe workload's kernels took {}, and now take {}: {:.2f}x.",
                         format_time(totals.before), format_time(totals.after),
                         totals.before / totals.after);
   }

@@ -25,15 +25,17 @@ double speed(const Task& task, size_t shape, double microseconds) {
 const char* speed_unit(const Task& task) { return task.tmpl->multiply_adds ? "GFLOP/s" : "GB/s"; }
 
 Totals totals_of(std::span<const EntryResult> results) {
+  if (results.empty() || results.front().task.calls.empty()) return {};
   Totals totals;
+  double rest = results.front().task.workload_microseconds;
   for (const EntryResult& result : results) {
-    if (result.task.calls.empty()) continue;
     for (const ShapeRow& row : rows_of(result)) {
       const double after = static_cast<double>(result.task.calls[row.shape]) * row.after;
       totals = {totals.before + after * row.gain(), totals.after + after};
+      rest -= result.task.weight(row.shape);
     }
   }
-  return totals;
+  return {totals.before + std::max(rest, 0.0), totals.after + std::max(rest, 0.0)};
 }
 
 std::vector<std::string> caveats_of(std::span<const EntryResult> results) {
@@ -46,6 +48,14 @@ std::vector<std::string> caveats_of(std::span<const EntryResult> results) {
     lacks_timer = lacks_timer || result.finals.lacks_timer;
   }
   std::vector<std::string> caveats;
+  const auto is_stand_in = [](const EntryResult& result) {
+    return !result.task.weights.empty() && result.task.formula.empty();
+  };
+  if (std::ranges::any_of(results, is_stand_in)) {
+    caveats.emplace_back(
+        "Entries with no #formula were timed on their template's typical expression, at the "
+        "workload's shapes. The program's own steps may gain more or less.");
+  }
   if (lacks_timer) {
     caveats.emplace_back(
         "This driver's events do not tell how long a kernel ran, so the wall clock timed them.");

@@ -25,7 +25,8 @@ std::vector<ShapeRow> rows_of(const EntryResult& result);
 double speed(const Task& task, size_t shape, double microseconds);
 const char* speed_unit(const Task& task);
 
-/// The microseconds that a workload spends in its tuned shapes; 0 if its calls are unknown.
+/// The microseconds that a workload takes, with the calls that were not tuned; 0 if its calls are
+/// unknown.
 struct Totals {
   double before = 0;
   double after = 0;

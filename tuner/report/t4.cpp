@@ -15,6 +15,7 @@ Json configuration(const Task& task, const Candidate& candidate, const Sizes& si
   Json json{{"template", task.tmpl->name},
             {"dtype", name_of(task.dtype)},
             {"precision", name_of(task.precision)}};
+  json.update(profile::steps_to_json(task.empty_entry()));
   for (const auto& [name, value] : sizes) json[name] = value;
   json["variant"] = candidate.variant;
   for (const auto& [name, value] : candidate.parameters) json[name] = value;

@@ -25,8 +25,23 @@ size_t shape_count(const Task& task, const DeviceInfo& device, double seconds) {
 }  // namespace
 
 double weight_of(const Task& task) {
-  if (task.calls.empty()) return task.tmpl->exercise.budget_weight;
-  return std::accumulate(task.weights.begin(), task.weights.end(), 0.0);
+  if (!task.calls.empty()) return std::accumulate(task.weights.begin(), task.weights.end(), 0.0);
+  const kernels::AccessPattern* const pattern = task.tmpl->find_pattern(task.pattern);
+  return task.tmpl->exercise.budget_weight * (pattern != nullptr ? pattern->share : 1);
+}
+
+std::vector<Task> without_minor_patterns(std::vector<Task> tasks, double budget) {
+  const double ample = 2 * min_entry_seconds * static_cast<double>(tasks.size());
+  const auto is_minor = [](const Task& task) {
+    return task.is_broad && weight_of(task) < task.tmpl->exercise.budget_weight;
+  };
+  if (budget < ample && std::erase_if(tasks, is_minor) > 0) {
+    say(
+        fmt::format("The rarer access patterns are left as they were. A --budget of {:.0f}s, or a "
+                    "--pattern, takes them in.",
+                    ample));
+  }
+  return tasks;
 }
 
 double share_of(std::span<const Task> tasks, double seconds) {
@@ -48,7 +63,7 @@ double limit_for(double from, double until, double budget) {
 Task with_shapes(Task task, const DeviceInfo& device, double seconds, uint64_t seed) {
   const size_t count = shape_count(task, device, seconds);
   if (task.is_broad) {
-    task.shapes = default_shapes(*task.tmpl, task.dtype, device, count, seed);
+    task.shapes = default_shapes(*task.tmpl, task.dtype, device, count, seed, task.pattern);
     if (task.shapes.empty())
       throw Error(fmt::format("no default shape of {} fits the memory of {}; give a --shape",
                               task.name(), device.name));

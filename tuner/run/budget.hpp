@@ -13,6 +13,10 @@ constexpr double min_entry_seconds = 4;
 /// How much an entry matters beside the others.
 double weight_of(const Task& task);
 
+/// For a tuning of all templates: leaves out the patterns that have less than a whole share, with a
+/// word, unless the budget has ample time for all.
+std::vector<Task> without_minor_patterns(std::vector<Task> tasks, double budget);
+
 /// Of `seconds`, those for the first of these tasks.
 double share_of(std::span<const Task> tasks, double seconds);
 

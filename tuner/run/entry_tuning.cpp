@@ -33,10 +33,7 @@ EntryTuning::EntryTuning(const Task& task, Resources resources, uint64_t seed)
 Request EntryTuning::request(Action action, std::vector<Candidate> candidates,
                              const std::vector<size_t>& shapes) const {
   Request made = request_for(task_, action, std::move(candidates), {});
-  for (const size_t shape : shapes) {
-    made.shapes.push_back(task_.shapes[shape]);
-    made.to_beat.push_back(search_.best(shape));
-  }
+  for (const size_t shape : shapes) made.add_shape(task_, task_.shapes[shape], search_.best(shape));
   return made;
 }
 

@@ -254,7 +254,7 @@ bool verify_winners(EntryTuning& tuning, const profile::Entry& entry, double lim
     const bool once_will_do = task.is_broad || (is_late && !task.has_named_shapes());
     const std::optional<size_t> checked = shape_to_verify(task, at);
     if (!checked || was_verified(tuning, winner, once_will_do ? nullptr : &shape.sizes) ||
-        (is_late && winner == tuning.setup().incumbents[at]))
+        ((is_late || !task.formula.empty()) && winner == tuning.setup().incumbents[at]))
       continue;
     tuning.pool().submit(tuning.request(Action::verify, {winner}, {*checked}), Need::timer);
     tuning.drain();

@@ -85,8 +85,7 @@ Measurement read_measurement(const Message& json, const Task& task, const Device
   json.at("compile_seconds").get_to(measurement.compile_seconds);
   json.at("unix_time").get_to(measurement.unix_time);
   const Request& request = measurement.request;
-  require(request.tmpl == task.tmpl && request.dtype == task.dtype &&
-          request.precision == task.precision && !request.candidates.empty());
+  require(request.task().name() == task.name() && !request.candidates.empty());
   require(!measurement.reply.failure.empty() || is_plausible(request, measurement.reply));
   require(measurement.unix_time >= 0 && measurement.unix_time < int64_t{1} << 36);
   check(task, request.candidates, device);
@@ -114,14 +113,6 @@ EntrySetup read_setup(const Message& json, const Task& task, const DeviceInfo& d
   return setup;
 }
 
-/// Reads a task's name.
-Task task_named(const std::string& name, const Registry& templates) {
-  const std::vector<std::string> words = support::split(name, ' ');
-  return {.tmpl = &templates.at(words.at(0)),
-          .dtype = parse_dtype(words.at(1)),
-          .precision = words.size() > 2 ? parse_precision(words[2]) : Precision::ieee};
-}
-
 Message parse_line(std::string_view text) {
   return Message::parse(text, [](int depth, Message::parse_event_t, const Message&) {
     require(depth <= support::max_nesting);
@@ -145,7 +136,7 @@ Journal::Journal(const fs::path& folder, const std::string& command, DeviceInfo 
   open(folder, command);
   if (!file_) return;
   const Line heading{
-      {{"format", 2},
+      {{"format", 3},
        {"device", fmt::format("{}, {} compute units", device_.name, device_.compute_units)},
        {"driver", device_.driver},
        {"kernel source", kernel_source}}};
@@ -265,6 +256,7 @@ double Journal::seconds() const { return seconds_before_ + now() - started_; }
 const Measurement& Journal::add(const Finished& finished) {
   Measurement measurement{finished, 0, std::time(nullptr)};
   measurement.reply.failure = finished.reply.failure.substr(0, max_failure_bytes);
+  measurement.request.steps.clear();  // The workload has them.
   const Task task = finished.request.task();
   note({{{"entry", task.name()}, {"measured", measurement}}});
   return history(task).measurements.back();

@@ -186,8 +186,10 @@ EntrySetup setup_for(const Task& task, profile::Library& library, double from, d
   for (const Sizes& sizes : task.shapes)
     setup.incumbents.push_back(present_choice(task, sizes, library));
   for (const profile::Profile* profile : library.profiles()) {
-    const profile::Entry* const own =
-        profile->find_entry(task.tmpl->name, task.dtype, task.precision);
+    const profile::Entry* own = profile->find_entry(task.empty_entry());
+    // An entry with no pattern was timed on the first.
+    if (own == nullptr && task.pattern == task.tmpl->pattern_names().front())
+      own = profile->find_entry(task.tmpl->name, task.dtype, task.precision);
     if (setup.prior_shapes == 0 && own != nullptr) setup.prior_shapes = fitted_shapes(*own);
   }
   return setup;

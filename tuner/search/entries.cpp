@@ -30,6 +30,23 @@ void pin(Entry& entry, const Sizes& sizes, const Candidate& winner) {
   }
 }
 
+bool is_within(const profile::Coverage& inner, const profile::Coverage& outer) {
+  return outer.contains(inner.lowest) && outer.contains(inner.highest);
+}
+
+/// Puts the ranges of `source` before the entry's own, in place of whatever they hold.
+void pin_ranges(Entry& entry, const Entry& source) {
+  for (auto range = source.ranges.rbegin(); range != source.ranges.rend(); ++range) {
+    std::erase_if(entry.shapes, [&](const TunedShape& shape) {
+      return !entry.covers && range->sizes.contains(shape.sizes);
+    });
+    std::erase_if(entry.ranges,
+                  [&](const auto& own) { return is_within(own.sizes, range->sizes); });
+    const size_t winner = index_in(entry.candidates, source.candidates[range->winner]);
+    entry.ranges.insert(entry.ranges.begin(), {range->sizes, winner});
+  }
+}
+
 /// Pins those shapes of `source` that are `wanted` to what they have there.
 template <class Test>
 void pin_from(Entry& entry, const Entry& source, const Test& wanted) {
@@ -40,6 +57,7 @@ void pin_from(Entry& entry, const Entry& source, const Test& wanted) {
 }
 
 void pin_all(Entry& entry, const Entry& source) {
+  pin_ranges(entry, source);
   pin_from(entry, source, [](const TunedShape&) { return true; });
 }
 
@@ -53,7 +71,10 @@ Entry tidied(const Template& tmpl, Entry entry, const Entry& source) {
   size_t timed = 0;
   for (const TunedShape& shape : entry.shapes) timed = std::max(timed, shape.microseconds.size());
   const std::vector<Candidate> all = entry.candidates;
-  if (timed > 0 || (!entry.covers && !entry.shapes.empty())) entry.candidates.resize(timed);
+  const bool has_pins = !entry.shapes.empty() || !entry.ranges.empty();
+  if (timed > 0 || (!entry.covers && has_pins)) entry.candidates.resize(timed);
+  for (profile::PinnedRange& range : entry.ranges)
+    range.winner = index_in(entry.candidates, all[range.winner]);
   for (TunedShape& shape : entry.shapes)
     shape.winner = index_in(entry.candidates, all[shape.winner]);
 
@@ -76,6 +97,7 @@ Entry merge_entries(const Template& tmpl, const Entry* old, const Entry& fresh) 
   if (fresh.covers && (old == nullptr || fitted_shapes(fresh) >= fitted_shapes(*old))) {
     Entry merged = fresh;
     if (old != nullptr) {
+      pin_ranges(merged, *old);
       pin_from(merged, *old, [&](const TunedShape& shape) {
         return is_pin(*old, shape) && !fresh.find_shape(shape.sizes);
       });
@@ -89,6 +111,9 @@ Entry merge_entries(const Template& tmpl, const Entry* old, const Entry& fresh) 
     return tidied(tmpl, std::move(merged), *old);
   }
   Entry pins{fresh.template_name, fresh.dtype, fresh.precision, "", fresh.made};
+  pins.pattern = fresh.pattern;
+  pins.formula = fresh.formula;
+  pins.expression = fresh.expression;
   pins.runners_up = fresh.runners_up;
   if (old != nullptr) pin_all(pins, *old);
   pin_all(pins, fresh);
@@ -104,8 +129,10 @@ Entry join_entries(const Template& tmpl, const std::vector<Entry>& entries) {
       });
   Entry joined = base;
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) pin_missing(joined, *entry);
-  for (const Entry& entry : entries)
+  for (const Entry& entry : entries) {
+    pin_ranges(joined, entry);
     pin_from(joined, entry, [&](const TunedShape& shape) { return is_pin(entry, shape); });
+  }
   return tidied(tmpl, std::move(joined), base);
 }
 

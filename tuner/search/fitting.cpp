@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "profile/selector.hpp"
+#include "tuner/search/step_fitting.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -124,11 +125,12 @@ std::vector<Candidate> pick_finalists(const std::vector<Trial>& trials, size_t c
 }
 
 Fit fit_entry(const Task& task, const DeviceInfo& device, const Finals& finals) {
+  if (!task.formula.empty()) return fit_steps(task, device, finals);
   const RelativeSpeeds shares = eligible_shares(finals, noise_of(device));
   std::vector<size_t> kept;
   cover(shares, noise_of(device), max_kept, kept);
 
-  Fit fit{{task.tmpl->name, task.dtype, task.precision}};
+  Fit fit{task.empty_entry()};
   std::vector<double> bests;
   std::vector<double> befores;
   std::vector<size_t> timed;

@@ -102,7 +102,7 @@ Sizes aligned_shape(const Template& tmpl) { return small_shape(tmpl, 0, 0); }
 Sizes ragged_shape(const Template& tmpl) { return small_shape(tmpl, 3, 2); }
 
 std::vector<Sizes> default_shapes(const Template& tmpl, DType dtype, const DeviceInfo& device,
-                                  size_t count, uint64_t seed) {
+                                  size_t count, uint64_t seed, const std::string& pattern) {
   if (!tmpl.exercise.draw) {
     std::vector<Sizes> shapes;
     for (const Sizes& sizes : tmpl.exercise.shapes) {
@@ -115,10 +115,13 @@ std::vector<Sizes> default_shapes(const Template& tmpl, DType dtype, const Devic
   // A CPU core does about half the arithmetic of a large GPU's compute unit, of which it has 128.
   const double scale =
       std::min(static_cast<double>(device.compute_units) / (device.is_cpu ? 256 : 128), 1.0);
+  const kernels::AccessPattern* const own = tmpl.find_pattern(pattern);
+  const kernels::DrawSizes& draw = own != nullptr && own->draw ? own->draw : tmpl.exercise.draw;
   Random random(seed);
   std::vector<Sizes> shapes;
   for (size_t index = 0; shapes.size() < count && index < 100 * count; ++index) {
-    Sizes sizes = tmpl.all_sizes(tmpl.exercise.draw(random, index, scale));
+    Sizes sizes = tmpl.all_sizes(draw(random, index, scale));
+    if (own != nullptr && own->occurs_at && !own->occurs_at(sizes)) continue;
     if (fits_device(tmpl, dtype, sizes, device) && std::ranges::count(shapes, sizes) == 0)
       shapes.push_back(std::move(sizes));
   }

@@ -38,8 +38,9 @@ Sizes shrink(const Template& tmpl, Sizes sizes);
 Sizes aligned_shape(const Template& tmpl);
 Sizes ragged_shape(const Template& tmpl);
 
-/// `count` different shapes from the template's distribution that fit the device.
+/// `count` different shapes that fit the device, from the distribution of the template or its
+/// pattern.
 std::vector<Sizes> default_shapes(const Template& tmpl, DType dtype, const DeviceInfo& device,
-                                  size_t count, uint64_t seed);
+                                  size_t count, uint64_t seed, const std::string& pattern = "");
 
 }  // namespace tilewright::tuner

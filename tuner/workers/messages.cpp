@@ -9,6 +9,10 @@ void to_json(Message& json, const Request& request) {
           {"dtype", request.dtype},           {"precision", request.precision},
           {"candidates", request.candidates}, {"shapes", request.shapes},
           {"to_beat", request.to_beat}};
+  if (!request.pattern.empty()) json["pattern"] = request.pattern;
+  if (!request.formula.empty()) json["formula"] = request.formula;
+  for (const auto& step : request.steps)
+    json["steps"].push_back({{"graph", step->graph}, {"bytes", step->bytes}});
   if (request.action != Action::check) return;
   json["operations"] = request.operations;
   json["reduced_shape"] =
@@ -24,6 +28,14 @@ Request read_request(const Message& json, const Registry& templates) {
   json.at("candidates").get_to(request.candidates);
   request.shapes = read_shapes(json.at("shapes"), *request.tmpl);
   json.at("to_beat").get_to(request.to_beat);
+  request.pattern = json.value("pattern", "");
+  request.formula = json.value("formula", "");
+  for (const Message& step : json.value("steps", Message::array())) {
+    const Sizes& sizes = request.shapes.at(request.steps.size());
+    request.steps.push_back(std::make_shared<const RecordedStep>(RecordedStep{
+        step.at("graph"), request.tmpl->problem(sizes, request.dtype, request.precision),
+        step.at("bytes")}));
+  }
   if (request.action != Action::check) return request;
   json.at("operations").get_to(request.operations);
   for (const Message& extent : json.at("reduced_shape"))

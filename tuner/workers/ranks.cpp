@@ -7,6 +7,7 @@
 #include "support/host.hpp"
 #include "tuner/measure/clock.hpp"
 #include "tuner/workers/messages.hpp"
+#include "tuner/workload/steps.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -124,8 +125,7 @@ void relay(WorkerGroup& group, Cluster& cluster, const Registry& templates) {
 
 }  // namespace
 
-std::optional<Declarations> share_declarations(const std::vector<std::string>& files,
-                                               Cluster* cluster) {
+std::optional<Declarations> share_declarations(const Preamble& preamble, Cluster* cluster) {
   Declarations declarations;
   if (cluster != nullptr && cluster->rank_info().rank > 0) {
     std::optional<std::string> text;
@@ -137,9 +137,12 @@ std::optional<Declarations> share_declarations(const std::vector<std::string>& f
       declarations.push_back(read_declaration_text(each));
     return declarations;
   }
+  for (const std::string& file : preamble.files)
+    declarations.push_back(kernels::read_declaration(file).text);
+  for (kernels::DeclarationText& text : recorded_declarations(preamble.workloads, declarations))
+    declarations.push_back(std::move(text));
   Message all = Message::array();
-  for (const std::string& file : files)
-    all.push_back(message_of(declarations.emplace_back(kernels::read_declaration(file).text)));
+  for (const kernels::DeclarationText& text : declarations) all.push_back(message_of(text));
   for (int rank = 1; cluster != nullptr && rank < cluster->rank_info().ranks; ++rank)
     cluster->send(rank, to_line(all));
   return declarations;

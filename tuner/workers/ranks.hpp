@@ -16,7 +16,6 @@ void serve_rank_zero(const Options& options, const WorkerCommand& worker, Cluste
 
 /// The declarations in these files. Only rank 0 reads them, and sends them to the others, which get
 /// nothing if it fails. `cluster` may be null.
-std::optional<Declarations> share_declarations(const std::vector<std::string>& files,
-                                               Cluster* cluster);
+std::optional<Declarations> share_declarations(const Preamble& preamble, Cluster* cluster);
 
 }  // namespace tilewright::tuner

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "runtime/record.hpp"
 #include "support/csv.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -29,10 +30,18 @@ std::string plain_word(const std::string& heading) {
   return word;
 }
 
+/// Their cells are taken as they are.
+const std::map<std::string_view, std::string WorkloadRow::*> recorded_columns{
+    {runtime::step_column, &WorkloadRow::step},
+    {runtime::graph_column, &WorkloadRow::graph},
+    {runtime::declaration_column, &WorkloadRow::declaration}};
+
 /// What the headings of a table may be: the format's own, and the templates' sizes.
 class Headings {
  public:
   explicit Headings(const Registry& templates) {
+    for (const auto& [heading, member] : recorded_columns)
+      columns_.emplace(plain_word(std::string(heading)), heading);
     for (const Template* tmpl : templates.all()) {
       max_sizes_ = std::max(max_sizes_, tmpl->sizes.size());
       for (const kernels::SizeInfo& size : tmpl->sizes) {
@@ -171,7 +180,12 @@ class Table {
     }
 
     WorkloadRow parsed;
+    parsed.exact_name = excerpt(cell(row, "template"));
     for (size_t at = 0; at < std::min(columns_.size(), row.cells.size()); ++at) {
+      if (const auto found = recorded_columns.find(columns_[at]); found != recorded_columns.end()) {
+        parsed.*found->second = row.cells[at];
+        continue;
+      }
       try {
         if (!row.cells[at].empty())
           read_cell(columns_[at], support::lower_case(excerpt(row.cells[at])), parsed);

@@ -27,6 +27,12 @@ struct WorkloadRow {
   std::map<std::string, int64_t> sizes;
   std::vector<int64_t> shape;
   std::optional<int64_t> calls;
+
+  /// The cells of a recording (runtime/record.hpp), and the template's name as it is written.
+  std::string step;
+  std::string graph;
+  std::string declaration;
+  std::string exact_name;
 };
 
 /// Calls `take` with each row. Throws Error with `source`, the line and the cause; also if `take`

@@ -8,6 +8,7 @@
 
 #include "tuner/measure/clock.hpp"
 #include "tuner/run/budget.hpp"
+#include "tuner/workload/workload.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -35,7 +36,7 @@ struct Item {
 /// Good to a factor of a few, which is enough to know what to time first.
 double guess_microseconds(const Task& task, const Sizes& sizes, const DeviceInfo& device) {
   const auto units = static_cast<double>(device.compute_units);
-  return 5 + operations(task, sizes) / (units * (device.is_cpu ? 5e4 : 2e5)) +
+  return launch_microseconds + operations(task, sizes) / (units * (device.is_cpu ? 5e4 : 2e5)) +
          bytes_moved(task, sizes) / (units * (device.is_cpu ? 5e3 : 2e4));
 }
 
@@ -137,8 +138,10 @@ std::vector<Task> worth_tuning(std::vector<Task> tasks, double budget) {
   for (Task& task : tasks) {
     const double share = weight_of(task) / total;
     const bool is_kept = kept.empty() || (share >= min_entry_share && share * budget >= 1);
-    say(fmt::format("{:<25} takes {:.1f}% of the workload's time{}", task.name(), 100 * share,
-                    is_kept ? "" : ", and is left as it was"));
+    say(fmt::format("{:<25} takes {:.1f}% of the workload's time{}{}", task.name(), 100 * share,
+                    is_kept ? "" : ", and is left as it was",
+                    task.steps.empty() ? "" : ": " + task.steps.front()->expression));
+    task.workload_microseconds += total;
     sort_shapes(task);
     if (is_kept) kept.push_back(std::move(task));
   }

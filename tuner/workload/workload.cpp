@@ -7,10 +7,10 @@
 
 #include "profile/reader.hpp"
 #include "runtime/session.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 #include "tuner/run/progress.hpp"
-#include "tuner/workload/table.hpp"
+#include "tuner/workload/ranges.hpp"
+#include "tuner/workload/steps.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -92,6 +92,16 @@ std::vector<Value> chosen(const std::optional<Value>& own, const std::vector<Val
   return flagged.empty() || contains(flagged, *own) ? std::vector{*own} : std::vector<Value>{};
 }
 
+/// Nothing is fused into a plain kernel, so its step is its exercise. A kernel whose inputs need
+/// certain values gets those only from its declaration.
+bool is_tuned_as_declared(const Template& tmpl) {
+  const auto has_filling = [](const kernels::DeclaredArgument& argument) {
+    return argument.filling.range || argument.filling.data;
+  };
+  return tmpl.declaration && (!tmpl.declaration->is_fused ||
+                              std::ranges::any_of(tmpl.declaration->arguments, has_filling));
+}
+
 class Workload {
  public:
   Workload(const Options& options, const DeviceInfo& device)
@@ -108,16 +118,35 @@ class Workload {
              task.has_precision() ? chosen(row.precision, selection_.precisions, Precision::ieee)
                                   : std::vector{Precision::ieee}) {
           task.precision = precision;
-          if (row.calls != 0) add(task, sizes, row.calls.value_or(1));
+          if (row.calls != 0) add_in_each_pattern(task, sizes, row.calls.value_or(1));
         }
       }
     }
   }
 
+  void add(const WorkloadStep& step, int64_t calls) {
+    has_calls_ = true;
+    if (calls == 0) return;
+    if (!step.cannot_be_timed.empty()) return count(left_out_[step.cannot_be_timed], calls);
+    const kernels::Problem& problem = step.recorded->problem;
+    Task key{.tmpl = step.tmpl, .dtype = problem.dtype, .precision = problem.precision};
+    if (!is_tuned_as_declared(*step.tmpl)) key.formula = problem.formula;
+    const std::optional<size_t> at = add(key, problem.sizes, calls);
+    if (!at || key.formula.empty()) return;
+    Alike& alike = steps_[{*at, step.recorded->graph}];
+    alike.step = step.recorded;
+    count(alike.calls, calls);
+  }
+
   std::vector<Task> finish() {
     for (const auto& [reason, count] : left_out_)
       say(fmt::format("Leaving out {} of the workload's calls: {}.", count, reason));
+    keep_most_called_steps();
+    double untimed_calls = 0;
+    for (const auto& [reason, count] : left_out_) untimed_calls += static_cast<double>(count);
     for (Task& task : tasks_) {
+      if (!task.formula.empty()) gather_ranges(task);
+      task.workload_microseconds = untimed_calls * launch_microseconds;
       task.weights.assign(task.shapes.size(), 1);
       if (!has_calls_) task.calls.clear();
     }
@@ -125,6 +154,21 @@ class Workload {
   }
 
  private:
+  struct Alike {
+    std::shared_ptr<const RecordedStep> step;
+    int64_t calls = 0;
+  };
+
+  /// Steps of one formula and size can differ in offsets, strides and scalars.
+  void keep_most_called_steps() {
+    std::map<std::pair<size_t, std::string>, Alike> most;
+    for (const auto& [key, alike] : steps_) {
+      Alike& known = most[{key.first, to_string(alike.step->problem.sizes)}];
+      if (alike.calls > known.calls) known = alike;
+    }
+    for (const auto& [key, alike] : most) tasks_[key.first].steps.push_back(alike.step);
+  }
+
   static void count(int64_t& total, int64_t calls) {
     total = std::min(total + calls, int64_t{1} << 53);
   }
@@ -139,14 +183,25 @@ class Workload {
     }
     if (find_too_small(*task.tmpl, sizes) != nullptr)
       return "a size of 0 or 1 leaves nothing to tune";
-    return fits_device(*task.tmpl, task.dtype, sizes, device_)
+    return !task.formula.empty() || fits_device(*task.tmpl, task.dtype, sizes, device_)
                ? ""
                : "their shapes are too large to tune on this device";
   }
 
-  void add(const Task& key, const Sizes& sizes, int64_t calls) {
-    if (const std::string reason = obstacle(key, sizes); !reason.empty())
-      return count(left_out_[reason], calls);
+  /// A shape alone does not tell which the program has.
+  void add_in_each_pattern(Task key, const Sizes& sizes, int64_t calls) {
+    for (const std::string& pattern : key.tmpl->pattern_names(sizes)) {
+      key.pattern = pattern;
+      if (selection_.lets_through(pattern) && !add(key, sizes, calls)) return;
+    }
+  }
+
+  /// Returns the place of the task, unless the calls are left out.
+  std::optional<size_t> add(const Task& key, const Sizes& sizes, int64_t calls) {
+    if (const std::string reason = obstacle(key, sizes); !reason.empty()) {
+      count(left_out_[reason], calls);
+      return std::nullopt;
+    }
     const size_t at = index_in(names_, key.name());
     if (at == tasks_.size()) tasks_.push_back(key);
     Task& task = tasks_[at];
@@ -159,6 +214,7 @@ class Workload {
       task.calls.push_back(0);
     }
     count(task.calls[place->second], calls);
+    return at;
   }
 
   const Registry& templates_;
@@ -168,6 +224,8 @@ class Workload {
   std::vector<std::string> names_;
   /// Where each task has each of its shapes.
   std::map<std::pair<size_t, std::string>, size_t> places_;
+  /// By task and graph.
+  std::map<std::pair<size_t, std::string>, Alike> steps_;
   std::map<std::string, int64_t> left_out_;
   bool has_calls_ = false;
 };
@@ -177,13 +235,9 @@ class Workload {
 std::vector<Task> tasks_of(const Options& options, const DeviceInfo& device) {
   if (options.workloads.empty()) return options.tasks;
   Workload workload(options, device);
-  for (const std::string& file : options.workloads) {
-    const std::vector<std::string> passed_over =
-        read_table(support::read_file(file, max_workload_bytes), file, options.templates,
-                   [&](const WorkloadRow& row) { workload.add(row); });
-    for (const std::string& part : passed_over)
-      say(fmt::format("{}: passing over {}.", file, part));
-  }
+  read_workloads(options, device, [&](const WorkloadRow& row, const WorkloadStep* step) {
+    step != nullptr ? workload.add(*step, row.calls.value_or(1)) : workload.add(row);
+  });
   std::vector<Task> tasks = workload.finish();
   if (tasks.empty()) {
     throw Error(fmt::format("{}: no shape is left to tune", fmt::join(options.workloads, ", ")));

@@ -8,6 +8,9 @@ namespace tilewright::tuner {
 /// Different shapes in all the files, counted for each entry.
 constexpr size_t max_workload_shapes = 1 << 18;
 
+/// About the least that a call takes.
+constexpr double launch_microseconds = 5;
+
 /// The tasks of the command line, or of its workloads. The latter have weights of 1, and calls if a
 /// file gives any. Says what it leaves out because it cannot be tuned on this device. Throws Error
 /// with the file, the line and the cause.

@@ -46,6 +46,13 @@ void bind_launching(nb::module_& module) {
       },
       "expression"_a, "queue"_a = nb::none(),
       "The steps that `enqueue` would run. Compiles and runs nothing.");
+  module.def(
+      "recording_of",
+      [](nb::handle object) {
+        return on_work(object, [](const auto& work) { return recording_of(work); });
+      },
+      "expression"_a,
+      "The text that TILEWRIGHT_RECORD would record of one `enqueue`. Compiles and runs nothing.");
 }
 
 void bind_steps(nb::module_& module) {

@@ -20,7 +20,8 @@ void tilewright::fuzzing::fuzz(std::string_view bytes) {
   for (const tuner::Task& task : tasks) {
     require(!task.shapes.empty() && task.weights.size() == task.shapes.size());
     for (const core::Sizes& sizes : task.shapes)
-      require(sizes.volume() >= 2 && tuner::fits_device(*task.tmpl, task.dtype, sizes, device));
+      require(task.step_at(sizes) != nullptr ||
+              tuner::fits_device(*task.tmpl, task.dtype, sizes, device));
     for (const int64_t calls : task.calls) require(calls > 0);
   }
 }
