@@ -124,7 +124,7 @@ bool suits(const Variant& variant, const DeviceInfo& device) {
 }
 
 std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
-                               const Problem& problem) {
+                               const Problem& problem, size_t most) {
   std::vector<Candidate> candidates;
   for (const bool suited : {true, false}) {
     // Later variants are the more specialized, and the faster where they can run.
@@ -137,6 +137,7 @@ std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
         Candidate candidate = complete(tmpl, {variant.name, std::move(parameters)});
         if (!find_fault(tmpl, candidate, device, problem))
           candidates.push_back(std::move(candidate));
+        if (candidates.size() == most) return candidates;
       }
     }
   }

@@ -1,6 +1,7 @@
 // Completing, checking and proposing candidates, from a template's declaration.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,6 +54,6 @@ bool suits(const Variant& variant, const DeviceInfo& device);
 
 /// Valid candidates for a device that has no profile, best first. The reference is not among them.
 std::vector<Candidate> untuned(const Template& tmpl, const DeviceInfo& device,
-                               const Problem& problem);
+                               const Problem& problem, size_t most = SIZE_MAX);
 
 }  // namespace tilewright::kernels

@@ -60,6 +60,9 @@ struct Template {
   std::string fingerprint{};
   /// What a user's template was made from; null for one that is declared in C++.
   std::shared_ptr<const Declaration> declaration{};
+  /// Optional: up to these sizes a step takes little longer than its launch, and the untuned choice
+  /// is always the same. A tuning leaves them to it, so sizes that grow need no further kernel.
+  Sizes steady_up_to{};
   /// The operation that described itself so (planner/family.hpp). Throws if none can have.
   std::function<std::shared_ptr<const expression::Core>(const CoreDescription&)> make_core{};
 

@@ -159,8 +159,8 @@ TemplateChoice UserTemplate::choose(const Context& context, const Parameters& si
   const Session session(context, name());
   const runtime::Site site = session.site();
   const Template& tmpl = registered(site.context.profiles, state_->tmpl);
-  return describe(*tmpl.declaration, runtime::choices_for(site, tmpl, problem)->front(),
-                  site.context.info, problem);
+  return describe(*tmpl.declaration, runtime::first_choice(site, tmpl, problem), site.context.info,
+                  problem);
 }
 
 UserTemplate load_template(const std::string& path) {

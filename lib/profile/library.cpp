@@ -155,23 +155,24 @@ const Selector& Library::selector_for(const Profile& profile, const Entry& entry
 }
 
 std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
-                                 const kernels::Problem& problem) {
+                                 const kernels::Problem& problem, size_t most) {
   const std::optional<size_t> winner = entry.winner_at(problem.sizes);
-  const bool covered = entry.covers && entry.covers->contains(problem.sizes);
+  const bool covered = entry.covers && entry.covers->contains(problem.sizes) &&
+                       !(entry.uncovered && entry.uncovered->contains(problem.sizes));
   if (!winner && !covered) return {};
 
   const kernels::Template& tmpl = templates_.at(entry.template_name);
   const bool stale = tmpl.has_changed_since(entry.kernels, entry.candidates);
   const Selector& selector = selector_for(profile, entry);
+  std::vector<size_t> order = selector.rank(problem.sizes);
+  std::stable_partition(order.begin(), order.end(), [&](size_t index) { return winner == index; });
   std::vector<Choice> choices;
-  for (const size_t index : selector.rank(problem.sizes)) {
+  for (const size_t index : order) {
     const bool won = winner == index;
+    if (choices.size() == most || (!won && !covered)) break;
     // Partial results larger than the tuner's, as argmax has, may not fit.
-    if ((!won && !covered) ||
-        kernels::find_fault_at_sizes(tmpl, selector.candidate(index), device_, problem))
-      continue;
-    choices.insert(
-        won ? choices.begin() : choices.end(),
+    if (kernels::find_fault_at_sizes(tmpl, selector.candidate(index), device_, problem)) continue;
+    choices.push_back(
         {selector.candidate(index), fmt::format("profile {} ({}{})", profile.source,
                                                 won ? "tuned for this shape" : "predicted",
                                                 stale ? "; tuned on older kernels" : "")});
@@ -179,28 +180,40 @@ std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
   return choices;
 }
 
-std::vector<Choice> Library::choose(const kernels::Template& tmpl,
-                                    const kernels::Problem& problem) {
+std::vector<Choice> Library::tuned(const kernels::Template& tmpl, const kernels::Problem& problem,
+                                   Precision key, size_t most) {
   const std::vector<const Profile*> asked =
       searching_
           ? in_order({loaded_, found_,
                       suitable(shipped_for(device_.identity, tmpl.name, name_of(problem.dtype)))})
           : in_order({loaded_});
-  const auto tuned = [&](Precision key) {
-    std::vector<Choice> found;
-    for (size_t at = 0; at < asked.size() && found.empty(); ++at) {
-      const auto try_entry = [&](std::string_view pattern, std::string_view formula) {
-        const Entry* entry = asked[at]->find_entry(tmpl.name, problem.dtype, key, pattern, formula);
-        if (entry != nullptr && found.empty()) found = ask(*asked[at], *entry, problem);
-      };
-      if (!problem.formula.empty()) try_entry("", problem.formula);
-      if (!kernels::is_like_exercise(problem)) continue;
-      if (!problem.pattern.empty()) try_entry(problem.pattern, "");
-      try_entry("", "");
-    }
-    return found;
-  };
-  std::vector<Choice> choices = tuned(problem.precision);
+  std::vector<Choice> found;
+  for (size_t at = 0; at < asked.size() && found.empty(); ++at) {
+    const auto try_entry = [&](std::string_view pattern, std::string_view formula) {
+      const Entry* entry = asked[at]->find_entry(tmpl.name, problem.dtype, key, pattern, formula);
+      if (entry != nullptr && found.empty()) found = ask(*asked[at], *entry, problem, most);
+    };
+    if (!problem.formula.empty()) try_entry("", problem.formula);
+    if (!kernels::is_like_exercise(problem)) continue;
+    if (!problem.pattern.empty()) try_entry(problem.pattern, "");
+    try_entry("", "");
+  }
+  return found;
+}
+
+Choice Library::choose_first(const kernels::Template& tmpl, const kernels::Problem& problem) {
+  if (std::vector<Choice> best = tuned(tmpl, problem, problem.precision, 1); !best.empty())
+    return std::move(best.front());
+  if (problem.precision == Precision::ieee) {
+    if (std::vector<Candidate> best = kernels::untuned(tmpl, device_, problem, 1); !best.empty())
+      return {std::move(best.front()), "untuned"};
+  }
+  return choose(tmpl, problem).front();
+}
+
+std::vector<Choice> Library::choose(const kernels::Template& tmpl,
+                                    const kernels::Problem& problem) {
+  std::vector<Choice> choices = tuned(tmpl, problem, problem.precision, SIZE_MAX);
   std::vector<Choice> untuned;
   for (Candidate& candidate : kernels::untuned(tmpl, device_, problem))
     untuned.push_back({std::move(candidate), "untuned"});
@@ -213,7 +226,7 @@ std::vector<Choice> Library::choose(const kernels::Template& tmpl,
     fallback = std::stable_partition(untuned.begin(), untuned.end(), [&](const Choice& choice) {
       return kernels::find_fault(tmpl, choice.candidate, device_, exact).has_value();
     });
-    choices = tuned(Precision::ieee);
+    choices = tuned(tmpl, problem, Precision::ieee, SIZE_MAX);
   }
   choices.insert(choices.begin(), untuned.begin(), fallback);
   choices.insert(choices.end(), fallback, untuned.end());

@@ -45,6 +45,8 @@ class Library {
   /// ones, then the reference. Within a profile, the entry of the problem's formula is asked first,
   /// and then that of its pattern. Throws ValueError if there is nothing.
   std::vector<Choice> choose(const kernels::Template& tmpl, const kernels::Problem& problem);
+  /// The first of those, which is much quicker to find.
+  Choice choose_first(const kernels::Template& tmpl, const kernels::Problem& problem);
 
   /// The profiles in the order in which they are asked.
   std::vector<const Profile*> profiles() const;
@@ -56,8 +58,11 @@ class Library {
   Layer suitable(const Layer& all) const;
   void note_formulas();
   const Selector& selector_for(const Profile& profile, const Entry& entry);
+  /// These two give at most `most` choices, best first.
   std::vector<Choice> ask(const Profile& profile, const Entry& entry,
-                          const kernels::Problem& problem);
+                          const kernels::Problem& problem, size_t most);
+  std::vector<Choice> tuned(const kernels::Template& tmpl, const kernels::Problem& problem,
+                            Precision key, size_t most);
 
   core::DeviceInfo device_;
   kernels::Registry templates_;

@@ -74,6 +74,8 @@ struct Entry {
   std::string expression{};
   /// For sizes that are not among the shapes. The first that holds them decides.
   std::vector<PinnedRange> ranges{};
+  /// Sizes within `covers` that the selector does not speak for after all.
+  std::optional<Coverage> uncovered{};
 
   /// The first with these sizes. A pin stands before a shape that the selector was fitted on.
   const TunedShape* find_shape(const Sizes& sizes) const;

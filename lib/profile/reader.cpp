@@ -135,6 +135,7 @@ bool read_steps(const Place& place, const std::string& source, const Template& t
     place.fail(R"(an entry has a "pattern" or a "formula", not both)");
   if (entry.formula.find_first_not_of("0123456789abcdef") != std::string::npos)
     place["formula"].fail("expected hexadecimal digits in lower case");
+  if (place.has("uncovered")) entry.uncovered = read_coverage(place["uncovered"], tmpl);
   for (const Place& range :
        place.has("ranges") ? place["ranges"].items(max_shapes) : std::vector<Place>()) {
     entry.ranges.push_back(

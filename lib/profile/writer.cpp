@@ -109,6 +109,7 @@ Json to_json(const Entry& entry, const kernels::Template& tmpl) {
   json["made"] = entry.made;
   if (entry.covers) {
     json["covers"] = to_json(*entry.covers, tmpl);
+    if (entry.uncovered) json["uncovered"] = to_json(*entry.uncovered, tmpl);
     json["selector"] = {{"kind", entry.selector.kind}};
     if (entry.selector.kind == "effort") json["selector"]["neighbors"] = entry.selector.neighbors;
   }

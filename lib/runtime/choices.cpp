@@ -1,5 +1,6 @@
 #include "runtime/choices.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -21,13 +22,26 @@ using codegen::Argument;
 using planner::Step;
 using profile::Choice;
 
-/// Ranking takes most of the time of planning, and many plans share a problem.
-Choices ranked(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
+/// Ranking takes much of the time of planning, and many plans share a problem.
+Choice best_ranked(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
   detail::ChoiceKey key{&tmpl, problem};
-  if (const Choices* known = site.context.choices.find(key)) return *known;
-  return site.context.choices.insert(
-      std::move(key),
-      std::make_shared<const std::vector<Choice>>(site.context.profiles.choose(tmpl, problem)));
+  if (const Choice* known = site.context.choices.find(key)) return *known;
+  return site.context.choices.insert(std::move(key),
+                                     site.context.profiles.choose_first(tmpl, problem));
+}
+
+/// A choice by its place in the order, and whether none comes after it.
+std::pair<Choice, bool> choice_at(Site site, const kernels::Template& tmpl,
+                                  const kernels::Problem& problem, size_t number) {
+  if (number == 0) {
+    Choice first = first_choice(site, tmpl, problem);
+    if (first.origin == "override" || first.candidate.variant == tmpl.reference.name)
+      return {std::move(first), true};
+    if (!tmpl.reference.name.empty()) return {std::move(first), false};
+  }
+  std::vector<Choice> all = site.context.profiles.choose(tmpl, problem);
+  number = std::min(number, all.size() - 1);
+  return {std::move(all[number]), number + 1 == all.size()};
 }
 
 std::string launch_fingerprint(const kernels::Program& program) {
@@ -64,15 +78,15 @@ Parameters by_name(const core::Sizes& sizes) {
 
 }  // namespace
 
-Choices choices_for(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
+Choice first_choice(Site site, const kernels::Template& tmpl, const kernels::Problem& problem) {
   const auto found = site.queue.overrides.find({tmpl.name, problem.dtype});
-  if (found == site.queue.overrides.end()) return ranked(site, tmpl, problem);
+  if (found == site.queue.overrides.end()) return best_ranked(site, tmpl, problem);
   if (const auto fault =
           kernels::find_fault_at_sizes(tmpl, found->second, site.context.info, problem)) {
     throw ValueError(
         fmt::format("the override for {} cannot run this expression: {}", tmpl.name, *fault));
   }
-  return std::make_shared<const std::vector<Choice>>(1, Choice{found->second, "override"});
+  return {found->second, "override"};
 }
 
 planner::Plan plan_for(Site site, const expression::Graph& graph) {
@@ -89,15 +103,14 @@ planner::Plan plan_for(Site site, const expression::Graph& graph) {
 Attempt first_viable(Site site, const Step& step, size_t first) {
   if (step.ports.uses(float64)) check_dtype(site.context.info, float64);
   const kernels::Template& tmpl = site.context.templates().at(step.template_name);
-  const Choices choices = choices_for(site, tmpl, step.problem);
   for (size_t number = first;; ++number) {
-    const Choice& choice = choices->at(number);
-    const bool is_last = number + 1 == choices->size();
+    auto [choice, is_last] = choice_at(site, tmpl, step.problem, number);
     if (!is_last && has_failed_probe(site.context, tmpl.variant(choice.candidate.variant)))
       continue;
     kernels::Program program =
         site.context.renderer.render(tmpl, step, choice.candidate, site.context.info);
-    if (is_last || !has_failed(site, program)) return {number, is_last, choice, std::move(program)};
+    if (is_last || !has_failed(site, program))
+      return {number, is_last, std::move(choice), std::move(program)};
   }
 }
 

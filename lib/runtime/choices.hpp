@@ -1,7 +1,7 @@
 // Which candidates a step may run with, best first, and which of them have failed on this device.
 #pragma once
 
-#include <memory>
+#include <string>
 #include <vector>
 
 #include <tilewright/execution.hpp>
@@ -14,10 +14,9 @@
 
 namespace tilewright::runtime {
 
-using Choices = std::shared_ptr<const std::vector<profile::Choice>>;
-
-/// What to try, in order: the queue's override alone, or what the context's profiles say.
-Choices choices_for(Site site, const kernels::Template& tmpl, const kernels::Problem& problem);
+/// What to try first: the queue's override, or what the context's profiles say.
+profile::Choice first_choice(Site site, const kernels::Template& tmpl,
+                             const kernels::Problem& problem);
 
 /// The steps of a graph. An operation that names no precision takes the queue's.
 planner::Plan plan_for(Site site, const expression::Graph& graph);

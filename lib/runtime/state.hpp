@@ -80,9 +80,8 @@ struct ContextState {
   kernels::Renderer renderer;
   driver::ProgramCache programs;
   profile::Library profiles;
-  /// What they answered lately.
-  support::LruCache<ChoiceKey, std::shared_ptr<const std::vector<profile::Choice>>, ChoiceKey::Hash>
-      choices{128};
+  /// Their first choices of late.
+  support::LruCache<ChoiceKey, profile::Choice, ChoiceKey::Hash> choices{128};
   /// Never shrinks, so that buffers and handles can point into it.
   std::vector<std::unique_ptr<QueueState>> queues;
   /// The fingerprints of programs that failed to build, and of launches that were refused.

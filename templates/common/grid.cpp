@@ -99,7 +99,7 @@ int64_t width_within_row(const DeviceInfo& device, const Problem& problem) {
 
 bool is_few_short_rows(const Problem& problem) {
   const Cut sizes = extents_of(problem);
-  return sizes.m <= 64 && sizes.n <= 1024;
+  return sizes.m <= few_short_rows.m && sizes.n <= few_short_rows.n;
 }
 
 std::vector<Parameters> strided_for_few_short_rows() {
@@ -224,7 +224,10 @@ Template grid_template(std::string name, bool has_rows) {
   tmpl.from_positional = [has_rows](const std::vector<int64_t>& values) {
     return from_positional(values, has_rows);
   };
-  if (has_rows) tmpl.column_major.swapped = {"M", "N"};
+  if (has_rows) {
+    tmpl.column_major.swapped = {"M", "N"};
+    tmpl.steady_up_to = {{"M", few_short_rows.m}, {"N", few_short_rows.n}};
+  }
   return tmpl;
 }
 

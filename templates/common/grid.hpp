@@ -42,6 +42,9 @@ struct Cut {
   int64_t n;
 };
 
+/// The most that is_few_short_rows allows.
+inline constexpr Cut few_short_rows{64, 1024};
+
 /// The problem's rows and columns. A template with no size M has one row, or the trait "rows".
 Cut extents_of(const Problem& problem);
 

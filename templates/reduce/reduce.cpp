@@ -168,6 +168,7 @@ Template reduce(const std::string& name, Lines lines, const std::string& twin) {
     tmpl.family = "reduce_2d";
     tmpl.exercise.patterns = {wide_pattern(wide_name), narrow_pattern()};
   }
+  if (lines == Lines::columns) tmpl.steady_up_to = {};
   tmpl.make_core = Reduction::described_as;
   tmpl.variants = {strided(lines), contiguous(lines)};
   tmpl.reference = reference(lines);

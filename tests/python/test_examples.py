@@ -1,7 +1,7 @@
 """The examples give NumPy's results, in flat memory, and soon stop compiling."""
 
 import runpy
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 import numpy as np
 
@@ -52,3 +52,19 @@ def test_run_lengths(capsys):
     runs = [(value, len(list(run))) for value, run in groupby(data.tolist())]
     assert list(zip(values.tolist(), lengths.tolist(), strict=True)) == runs
     assert_same(example["decode"](values, lengths), data)
+
+
+def test_gpt2():
+    """A small model with random weights. Its cache grows, and soon needs no further program."""
+    example = load("gpt2")
+    benchmark = runpy.run_path(str(ROOT / "bench/gpt2.py"))
+    config = benchmark["CONFIG"] | {"n_layer": 2, "n_head": 3, "n_embd": 48, "vocab_size": 301}
+    weights = benchmark["random_weights"](config)
+    ours, theirs = (example["GPT2"](xp, config, weights) for xp in (tw, np))
+    text = np.random.default_rng(0).integers(301, size=90).tolist()
+    built = []
+    for start, end in pairwise([0, *range(5, 90)]):
+        logits = ours.logits(text[start:end], start).numpy()
+        np.testing.assert_allclose(logits, theirs.logits(text[start:end], start), atol=1e-4)
+        built.append(benchmark["programs_built"]())
+    assert built[-1] <= built[1] + 2

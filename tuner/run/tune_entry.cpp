@@ -126,7 +126,9 @@ EntryResult conclude(EntryTuning& tuning, bool is_complete, std::optional<double
     Fit fit = fit_entry(tuning.task(), tuning.device(), finals);
     if (limit && !verify_winners(tuning, fit.entry, *limit)) continue;
     if (is_complete && should_generalize(tuning.task(), fit, tuning.setup().prior_shapes)) {
-      fit.entry.covers = profile::full_coverage(*tuning.task().tmpl);
+      const Template& tmpl = *tuning.task().tmpl;
+      fit.entry.covers = profile::full_coverage(tmpl);
+      if (tmpl.steady_up_to != Sizes()) fit.entry.uncovered = {tmpl.all_sizes(), tmpl.steady_up_to};
     }
     const std::vector<Measurement>& all = tuning.history().measurements;
     const double seconds = all.empty() ? 0 : std::max(all.back().at - tuning.setup().from, 0.0);
