@@ -188,7 +188,8 @@ TEST(Search, ForgetsTheTimesOfARejectedCandidate) {
 /// Parameters P0, P1, ... from 1 to 10, of which the first `tied` pairs must be equal.
 Template with_digits(int parameters, int tied) {
   Template tmpl = builtin("elementwise_1d");
-  kernels::Variant variant{.name = "digits"};
+  kernels::Variant variant;
+  variant.name = "digits";
   const auto name = [](int at) { return "P" + std::to_string(at); };
   for (int at = 0; at < parameters; ++at)
     variant.parameters.push_back({{name(at), "", 1, 1, 10, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}});
