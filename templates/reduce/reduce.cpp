@@ -168,7 +168,8 @@ Template reduce(const std::string& name, Lines lines, const std::string& twin) {
     tmpl.family = "reduce_2d";
     tmpl.exercise.patterns = {wide_pattern(wide_name), narrow_pattern()};
   }
-  if (lines == Lines::columns) tmpl.steady_up_to = {};
+  // Here it is the rows that grow in number, as those of a cache do.
+  if (lines == Lines::columns) tmpl.steady_up_to = {{"M", 256}, {"N", few_short_rows.n}};
   tmpl.make_core = Reduction::described_as;
   tmpl.variants = {strided(lines), contiguous(lines)};
   tmpl.reference = reference(lines);

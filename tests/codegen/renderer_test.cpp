@@ -89,7 +89,7 @@ TEST(Renderer, GivesWhatRenderingAnewWould) {
       }
     }
   }
-  EXPECT_LT(renderer.written(), rendered * 2 / 3);
+  EXPECT_GT(rendered - renderer.written(), 500U) << "too few sources were reused to tell";
 }
 
 TEST(Renderer, AGrowingCacheNeedsNoFurtherKernel) {

@@ -1,4 +1,6 @@
 // The command line, and `tune` as a process.
+#include <set>
+
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
 #include "support/text.hpp"
@@ -31,8 +33,12 @@ TEST(Options, DefaultToEveryTemplateInFloat32) {
   const Options options = parse_options({});
   EXPECT_EQ(options.command, Command::tune);
   EXPECT_EQ(options.budget, 300);
-  EXPECT_EQ(options.tasks.size(), kernels::builtin_templates().all().size());
-  for (const Task& task : options.tasks) EXPECT_TRUE(task.is_broad && task.dtype == float32);
+  std::set<const Template*> templates;
+  for (const Task& task : options.tasks) {
+    EXPECT_TRUE(task.is_broad && task.dtype == float32);
+    templates.insert(task.tmpl);
+  }
+  EXPECT_EQ(templates.size(), kernels::builtin_templates().all().size());
 }
 
 TEST(Options, ReadEveryFlag) {
@@ -85,7 +91,7 @@ TEST(Options, TurnColumnMajorTermsIntoRowMajorOnes) {
   EXPECT_EQ(tasks_of("--layout column --gemm_nt --gemm_nn --shape 2x3x4"),
             (Texts{"gemm_nn float32 3x2x4", "gemm_tn float32 3x2x4"}));
   EXPECT_EQ(tasks_of("--layout column --reduce_2d_rows --shape 2x3"),
-            Texts{"reduce_2d_cols float32 3x2"});
+            Texts{"reduce_2d_cols float32 narrow 3x2"});
   EXPECT_EQ(tasks_of("--layout column --reduce_1d --shape 7"), Texts{"reduce_1d float32 7"});
 }
 
@@ -103,7 +109,7 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
       {"--layout diagonal", "'diagonal'"},
       {"--template gemv", "'gemv'"},
       {"--dtype real", "'real'"},
-      {"--dtype int8", "int8 cannot be tuned"},
+      {"--dtype bool", "bool cannot be tuned"},
       {"--shape 4x0", "'4x0'"},
       {"--shape 4xx4", "'4xx4'"},
       {"--shape 2x2x2x2x2", "fits none"},

@@ -19,6 +19,7 @@ class Declarations : public testing::Test {
     tmpl.exercise.inputs = kernels::with_axes({{"H", "W"}}, "images");
     tmpl.exercise.outputs = kernels::with_axes({{"H", "W"}, {"W"}}, "images");
     tmpl.exercise.small_size = 64;
+    tmpl.exercise.patterns.clear();
     return templates.add(std::move(tmpl));
   }
 

@@ -79,7 +79,7 @@ TEST_F(DeviceCheck, FindsNoFaultInTheOperatorsAtTheWidthsThatUsersGet) {
   EXPECT_GT(report["checks"], 100);
   EXPECT_EQ(report["skipped"], 0);
   EXPECT_TRUE(fails(2, {"--all"}, {"--all", "check"}));
-  EXPECT_TRUE(fails(2, {"check", "--dtype", "int8", "--template", "gemm"}, {"no check"}));
+  EXPECT_TRUE(fails(2, {"check", "--dtype", "bool", "--template", "gemm"}, {"no check"}));
 }
 
 TEST_F(DeviceCheck, ReportsAWrongResultAndFails) {

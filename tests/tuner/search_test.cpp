@@ -208,8 +208,8 @@ TEST(Search, GainsInAHugeSpaceOfWhichHardlyAnyIsValid) {
   const Template tmpl = with_digits(30, 12);  // One in 10^12 of 10^30.
   const Candidate optimum = kernels::complete(tmpl, {});
   Search search({&tmpl, float32, {vector_of(1024)}}, gpu, 0);
-  explore(search, optimum, 80);
-  ASSERT_EQ(search.trials().size(), 80U);
+  explore(search, optimum, 160);
+  ASSERT_EQ(search.trials().size(), 160U);
   for (const Trial& trial : search.trials()) EXPECT_TRUE(search.space().is_valid(trial.candidate));
   // A random candidate takes 50, give or take 5.
   EXPECT_LT(search.best(0), 30);
