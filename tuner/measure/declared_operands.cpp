@@ -58,8 +58,8 @@ std::string encode_cycle(const DeclaredArgument& input, DType dtype,
 }
 
 std::string describe_breach(std::string_view name, int64_t offset, int64_t length) {
-  return fmt::format("wrote {} bytes {} {}", offset < 0 ? -offset : offset - length + 1,
-                     offset < 0 ? "before" : "past the end of", name);
+  return fmt::format("wrote {} {}, at byte {} of {}", offset < 0 ? "before" : "past the end of",
+                     name, offset, length);
 }
 
 /// While it lasts, the context's workspaces are filled and guarded.

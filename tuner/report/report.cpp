@@ -14,18 +14,24 @@ using profile::Json;
 
 constexpr size_t max_listed_shapes = 4;
 
-/// Geometric means over the rows.
+/// Geometric means over the rows. A user's template shows times, since its work is not known.
 std::string table_line(const Task& task, const std::string& label, std::span<const ShapeRow> rows) {
+  const bool shows_times = task.tmpl->declaration != nullptr;
   double before = 0;
   double after = 0;
+  double gain = 0;
   for (const ShapeRow& row : rows) {
-    before += std::log(speed(task, row.shape, row.after * row.gain()));
-    after += std::log(speed(task, row.shape, row.after));
+    const auto figure = [&](double time) {
+      return shows_times ? time : speed(task, row.shape, time);
+    };
+    before += std::log(figure(row.after * row.gain()));
+    after += std::log(figure(row.after));
+    gain += std::log(row.gain());
   }
   const auto mean = [&](double logs) { return std::exp(logs / static_cast<double>(rows.size())); };
   return fmt::format("{:<34}{:<20}{:>10.1f}{:>10.1f} {:<8}{:>7.2f}x\n", task.name() + ' ',
-                     label + ' ', mean(before), mean(after), speed_unit(task),
-                     mean(after - before));
+                     label + ' ', mean(before), mean(after), shows_times ? "us" : speed_unit(task),
+                     mean(gain));
 }
 
 /// One for each shape, but only one for the samples of a range.
