@@ -45,7 +45,12 @@ def random_weights(config: Mapping[str, Any]) -> dict[str, Any]:
     blocks = [f"h.{layer}" for layer in range(config["n_layer"])]
     for norm in ["ln_f", *(f"{block}.ln_{number}" for block in blocks for number in (1, 2))]:
         weights |= {f"{norm}.weight": 1 + draw(width), f"{norm}.bias": draw(width)}
-    layers = {"attn.c_attn": (1, 3), "attn.c_proj": (1, 1), "mlp.c_fc": (1, 4), "mlp.c_proj": (4, 1)}
+    layers = {
+        "attn.c_attn": (1, 3),
+        "attn.c_proj": (1, 1),
+        "mlp.c_fc": (1, 4),
+        "mlp.c_proj": (4, 1),
+    }
     for block in blocks:
         for name, (rows, columns) in layers.items():
             weights[f"{block}.{name}.weight"] = draw(rows * width, columns * width)
@@ -73,7 +78,9 @@ class TorchGPT2:
 
         def normalize(x: Any, name: str) -> Any:
             gain, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
-            return functions.layer_norm(x, gain.shape, gain, bias, self.config["layer_norm_epsilon"])
+            return functions.layer_norm(
+                x, gain.shape, gain, bias, self.config["layer_norm_epsilon"]
+            )
 
         table = weights["wte.weight"]
         x = torch.stack([table[token] for token in tokens]) + weights["wpe.weight"][start:end]

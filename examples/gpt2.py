@@ -1,7 +1,7 @@
 """Continues a text with GPT-2. The same code runs on NumPy and on Tilewright.
 
-    pip install huggingface_hub safetensors "tokenizers>=1"
-    python examples/gpt2.py "Alan Turing theorized that computers would one day become"
+pip install huggingface_hub safetensors "tokenizers>=1"
+python examples/gpt2.py "Alan Turing theorized that computers would one day become"
 """
 
 from __future__ import annotations
@@ -68,7 +68,10 @@ class GPT2:
         if not start < end <= self.capacity:
             raise ValueError(f"the model takes 1 to {self.capacity} tokens, not {end}")
         table = self.weights["wte.weight"]
-        x = self.xp.stack([table[token] for token in tokens]) + self.weights["wpe.weight"][start:end]
+        x = (
+            self.xp.stack([table[token] for token in tokens])
+            + self.weights["wpe.weight"][start:end]
+        )
         for layer in range(len(self.caches)):
             block = f"h.{layer}"
             projected = self.affine(self.normalize(x, f"{block}.ln_1"), f"{block}.attn.c_attn")

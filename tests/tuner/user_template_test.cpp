@@ -92,7 +92,8 @@ TEST_F(TuneDeclared, MergesEntriesAlikeWithAndWithoutTheDeclaration) {
   declaration["variants"][1]["name"] = "also";
   const std::string file = declare(declaration, test::blur_source);
   kernels::Registry templates;
-  const kernels::Template& blur = templates.add(kernels::template_of(kernels::read_declaration(file)));
+  const kernels::Template& blur =
+      templates.add(kernels::template_of(kernels::read_declaration(file)));
   Texts command{"merge"};
   for (const auto& [variant, height] : {std::pair("direct", 10), std::pair("also", 20)}) {
     profile::Entry entry{"blur"};

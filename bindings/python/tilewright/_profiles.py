@@ -56,7 +56,9 @@ class Overrides(MutableMapping[Key, Any]):
         if not isinstance(key[0], type):
             if not isinstance(value, Mapping):
                 raise TypeError(f"expected a dict of parameters, not {type(value).__name__}")
-            parameters = {each: templates._value(value[each]) for each in value.keys() - {"variant"}}
+            parameters = {
+                each: templates._value(value[each]) for each in value.keys() - {"variant"}
+            }
             self._queue._set_override(name, dtype, value.get("variant", ""), parameters)
             _USERS_NAMES.add(name)
             return
