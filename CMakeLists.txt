@@ -15,6 +15,7 @@ option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level})
 option(TILEWRIGHT_EXAMPLES "Build the examples" ${top_level})
 option(TILEWRIGHT_PYTHON "Build the Python package" OFF)
 option(TILEWRIGHT_QUICK_BUILD "Precompile headers, and compile some folders as one file each" ON)
+option(TILEWRIGHT_UNITE_FOLDERS "Compile most folders as one file each, as the linter reads them" OFF)
 option(TILEWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 set(TILEWRIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
@@ -65,6 +66,7 @@ target_compile_features(tilewright PUBLIC cxx_std_20)
 set_source_files_properties(lib/driver/program_cache.cpp PROPERTIES
   COMPILE_DEFINITIONS TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 tilewright_precompile(tilewright)
+tilewright_unite_folders(tilewright)
 # A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)
 if(TILEWRIGHT_SHARED AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

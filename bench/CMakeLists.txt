@@ -7,6 +7,7 @@ set_source_files_properties(peers/standard_scan.cpp PROPERTIES
 target_include_directories(tilewright-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tilewright-bench PRIVATE tilewright tilewright_internals ${CMAKE_DL_LIBS})
 tilewright_precompile(tilewright-bench)
+tilewright_unite_folders(tilewright-bench)
 # A copy of the program finds a copy of the library that lies beside it.
 set_target_properties(tilewright-bench PROPERTIES BUILD_RPATH "$ORIGIN")
 

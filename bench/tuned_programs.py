@@ -19,7 +19,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import gpt2
+import gpt2_bench
 import numpy as np
 from python_bench import race
 
@@ -79,7 +79,7 @@ def narrow_reductions() -> Work:
 
 
 def decoding() -> Work:
-    model = gpt2.GPT2(tw, gpt2.CONFIG, gpt2.random_weights(gpt2.CONFIG))
+    model = gpt2_bench.GPT2(tw, gpt2_bench.CONFIG, gpt2_bench.random_weights(gpt2_bench.CONFIG))
 
     def work() -> tw.Array:
         for position in range(40):

@@ -27,9 +27,14 @@ endfunction()
 # Compiles each folder of the target's sources as one file, so that its templates are instantiated
 # once. The files of such a folder must not define the same name, even in anonymous namespaces. Files
 # in different folders never meet, so a new file cannot cause a clash elsewhere.
+#
+# It does so under TILEWRIGHT_UNITE_FOLDERS, or if a further argument is true. Sources that are added
+# later stay apart.
 function(tilewright_unite_folders target)
-  set_target_properties(${target} PROPERTIES
-    UNITY_BUILD ${TILEWRIGHT_QUICK_BUILD} UNITY_BUILD_MODE GROUP)
+  if(NOT TILEWRIGHT_UNITE_FOLDERS AND NOT ARGN)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)

@@ -18,6 +18,7 @@ list(FILTER test_sources EXCLUDE REGEX "/(tuner|family|clblast)/[^/]*$")
 add_executable(tilewright-tests ${test_sources})
 target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals)
 tilewright_test_program(tilewright-tests)
+tilewright_unite_folders(tilewright-tests)
 
 # Tests run in groups, since those in one process share compiled kernels. ctest starts the groups
 # of highest cost first.

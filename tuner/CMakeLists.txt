@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tilewright_tuner STATIC ${sources})
 target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals Boost::program_options)
 tilewright_precompile(tilewright_tuner)
-tilewright_unite_folders(tilewright_tuner)
+tilewright_unite_folders(tilewright_tuner ${TILEWRIGHT_QUICK_BUILD})
 
 file(READ measure/ceilings.cl ceilings_cl)
 file(READ measure/gpu_clock.cl gpu_clock_cl)

@@ -11,6 +11,7 @@ target_include_directories(tilewright_clblast SYSTEM PUBLIC $<BUILD_INTERFACE:${
 target_compile_definitions(tilewright_clblast PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(tilewright_clblast PRIVATE -fno-semantic-interposition)
 tilewright_precompile(tilewright_clblast)
+tilewright_unite_folders(tilewright_clblast)
 target_link_libraries(tilewright_clblast PRIVATE
   tilewright OpenCL::OpenCL ${CMAKE_DL_LIBS})
 

@@ -46,7 +46,7 @@ Layout with_axis(Layout layout, size_t axis, int64_t extent, int64_t stride) {
 }
 
 /// The parts side by side along a further axis before `axis`.
-View choose(std::span<View> parts, size_t axis) {
+View choose_part(std::span<View> parts, size_t axis) {
   const Context context = parts[0].node->context;
   const auto count = std::ssize(parts);
   const DType dtype = parts[0].dtype();
@@ -66,7 +66,7 @@ View choose(std::span<View> parts, size_t axis) {
 View make_piece(std::span<View> parts, size_t axis, DType dtype) {
   Shape shape = parts[0].shape();
   shape[axis] *= std::ssize(parts);
-  View piece = cast(parts.size() > 1 ? choose(parts, axis) : std::move(parts[0]), dtype);
+  View piece = cast(parts.size() > 1 ? choose_part(parts, axis) : std::move(parts[0]), dtype);
   piece.layout = core::row_major(shape);
   return piece;
 }

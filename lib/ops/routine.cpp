@@ -13,7 +13,6 @@
 
 namespace tilewright {
 
-using detail::Internals;
 using expression::NodePtr;
 using expression::origin_step;
 using runtime::Session;

@@ -1,6 +1,7 @@
 #include "planner/plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "planner/formulas.hpp"
 #include "planner/hazards.hpp"

@@ -86,7 +86,7 @@ Schedule schedule(const Setting& s, bool a_transposed) {
   return result;
 }
 
-std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem) {
+std::vector<Parameters> packed_untuned(const DeviceInfo& device, const Problem& problem) {
   // Twelve vectors of sums leave enough of sixteen registers for the operands.
   const int64_t width = std::min<int64_t>(device.vector_bytes / problem.value_bytes, 16);
   std::vector<Parameters> choices;
@@ -101,7 +101,7 @@ std::vector<Parameters> untuned(const DeviceInfo& device, const Problem& problem
   return choices;
 }
 
-std::vector<Parameter> parameters() {
+std::vector<Parameter> packed_parameters() {
   // clang-format off
   return {
       // name, meaning, default, minimum, maximum, searched; compiled
@@ -123,7 +123,7 @@ std::vector<Parameter> parameters() {
   // clang-format on
 }
 
-std::vector<Constraint> constraints() {
+std::vector<Constraint> packed_constraints() {
   return {
       vector_width_exists(),
       {"item_n must be a multiple of vector_width",
@@ -139,13 +139,13 @@ Variant packed_gemm(bool a_transposed) {
   return {"packed",
           kernel_source("gemm/packed.cl"),
           true,
-          parameters(),
-          constraints(),
+          packed_parameters(),
+          packed_constraints(),
           [=](const Setting& s) {
             return Footprint{1, scratch_bytes(s, largest_blocks(s), a_transposed, true)};
           },
           [=](const Setting& s) { return schedule(s, a_transposed); },
-          untuned};
+          packed_untuned};
 }
 
 }  // namespace tilewright::kernels

@@ -27,7 +27,7 @@ int64_t staged_per_item(const Setting& s) {
   return ceil_div(staged * s["slab"], group_size(s));
 }
 
-Footprint footprint(const Setting& s) {
+Footprint tiled_footprint(const Setting& s) {
   const int64_t width = s["vector_width"];
   const auto slabs = [&](const char* fetch, int64_t tile) {
     return s[fetch] == fetch_from_local ? s["stages"] * s["slab"] * (round_up(tile, width) + width)
@@ -38,7 +38,7 @@ Footprint footprint(const Setting& s) {
   return {group_size(s), values * s.problem.value_bytes};
 }
 
-Schedule schedule(const Setting& s) {
+Schedule tiled_schedule(const Setting& s) {
   return schedule_tiles(s, {tile_m(s), tile_n(s), s["slab"], group_size(s), s["vector_width"]});
 }
 
@@ -140,10 +140,10 @@ std::vector<Constraint> constraints() {
 }  // namespace
 
 Variant tiled_gemm() {
-  return {"tiled",       kernel_source("gemm/tiled.cl"),
-          false,         with_split_parameters(parameters(), 2),
-          constraints(), footprint,
-          schedule,      untuned};
+  return {"tiled",        kernel_source("gemm/tiled.cl"),
+          false,          with_split_parameters(parameters(), 2),
+          constraints(),  tiled_footprint,
+          tiled_schedule, untuned};
 }
 
 }  // namespace tilewright::kernels

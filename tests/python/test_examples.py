@@ -57,7 +57,7 @@ def test_run_lengths(capsys):
 def test_gpt2():
     """A small model with random weights. Its cache grows, and soon needs no further program."""
     example = load("gpt2")
-    benchmark = runpy.run_path(str(ROOT / "bench/gpt2.py"))
+    benchmark = runpy.run_path(str(ROOT / "bench/gpt2_bench.py"))
     config = benchmark["CONFIG"] | {"n_layer": 2, "n_head": 3, "n_embd": 48, "vocab_size": 301}
     weights = benchmark["random_weights"](config)
     ours, theirs = (example["GPT2"](xp, config, weights) for xp in (tw, np))

@@ -27,7 +27,7 @@ class ElementwiseCases : public GridCases {
   }
 };
 
-const bool registered = register_cases<ElementwiseCases>("elementwise");
+const bool has_elementwise_cases = register_cases<ElementwiseCases>("elementwise");
 
 }  // namespace
 }  // namespace tilewright::test

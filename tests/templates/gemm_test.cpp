@@ -99,7 +99,7 @@ class GemmCases : public Cases {
   }
 };
 
-const bool registered = register_cases<GemmCases>("gemm");
+const bool has_gemm_cases = register_cases<GemmCases>("gemm");
 
 using Products = Sweep;
 

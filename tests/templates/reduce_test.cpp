@@ -93,7 +93,7 @@ class ReduceCases : public GridCases {
   }
 };
 
-const bool registered = register_cases<ReduceCases>("reduce");
+const bool has_reduce_cases = register_cases<ReduceCases>("reduce");
 
 using Reductions = Sweep;
 

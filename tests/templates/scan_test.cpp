@@ -35,7 +35,7 @@ class ScanCases : public GridCases {
   }
 };
 
-const bool registered = register_cases<ScanCases>("scan");
+const bool has_scan_cases = register_cases<ScanCases>("scan");
 
 /// Maps x -> scale * x + shift, with the two in the halves of a word, applied one after the other.
 /// Scales are odd, so that no mistake is ever multiplied away.

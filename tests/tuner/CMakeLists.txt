@@ -5,6 +5,7 @@ set_source_files_properties(cluster_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "TILEWRIGHT_MPI_LAUNCHER=\"$<TARGET_PROPERTY:tilewright_tuner,MPI_LAUNCHER>\"")
 target_link_libraries(tilewright-tuner-tests PRIVATE tilewright_tuner)
 tilewright_test_program(tilewright-tuner-tests)
+tilewright_unite_folders(tilewright-tuner-tests)
 add_dependencies(tilewright-tuner-tests tune)
 
 add_test(NAME tuner COMMAND tilewright-tuner-tests --gtest_brief=1)

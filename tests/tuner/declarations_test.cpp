@@ -8,7 +8,7 @@
 namespace tilewright::tuner {
 namespace {
 
-class Declarations : public testing::Test {
+class DeclaredSizes : public testing::Test {
  protected:
   /// Its kernels are never run.
   const Template& declare(const std::string& name) {
@@ -36,7 +36,7 @@ class Declarations : public testing::Test {
   const Template& blur = declare("blur");
 };
 
-TEST_F(Declarations, GiveTheFlags) {
+TEST_F(DeclaredSizes, GiveTheFlags) {
   EXPECT_EQ(tasks("--blur --shape 720x1280,3x1x9"), "blur float32 720x1280 3x1x9; \n");
   EXPECT_EQ(tasks("--shape W=1280,H=720 --shape images=2,H=3,W=4"),
             "blur float32 720x1280 2x3x4; \n");
@@ -48,20 +48,20 @@ TEST_F(Declarations, GiveTheFlags) {
   EXPECT_TRUE(test::contains(help_text(templates), {"[images] H W", "of the family gemm"}));
 }
 
-TEST_F(Declarations, LeaveAFlagItsMeaningIfATemplateHasItsName) {
+TEST_F(DeclaredSizes, LeaveAFlagItsMeaningIfATemplateHasItsName) {
   declare("fresh");
   EXPECT_EQ(tasks("--fresh --blur --shape 2x3"), "blur float32 2x3; \n");
   EXPECT_EQ(tasks("--template fresh --shape 2x3"), "fresh float32 2x3; \n");
 }
 
-TEST_F(Declarations, GiveTheColumnsOfAWorkload) {
+TEST_F(DeclaredSizes, GiveTheColumnsOfAWorkload) {
   EXPECT_EQ(workload("w,h,Images,calls\n9,1,,5\n4,3,2,6\n9,1,1,2\n"),
             "blur float32 1x9 2x3x4; 7 6\n");
   EXPECT_EQ(workload("template,shape\nblur,3x4\nblur,2x3x4\n"), "blur float32 3x4 2x3x4; \n");
   EXPECT_ERROR(Error, workload("H\n3\n"), "give N, or M and N, or M, N and K, or H and W");
 }
 
-TEST_F(Declarations, GiveTheShapesToCheck) {
+TEST_F(DeclaredSizes, GiveTheShapesToCheck) {
   const Sizes sizes{{"images", 7}, {"H", 1003}, {"W", 40}};
   const Sizes small = shrink(blur, sizes);
   EXPECT_EQ(format_sizes(blur, small), "2x75x40");
@@ -71,7 +71,7 @@ TEST_F(Declarations, GiveTheShapesToCheck) {
   EXPECT_EQ(format_sizes(blur, ragged_shape(blur)), "51x53");
 }
 
-TEST_F(Declarations, NameTheSizesInARequest) {
+TEST_F(DeclaredSizes, NameTheSizesInARequest) {
   const Request sent = request_for({&blur}, Action::verify, {}, {ragged_shape(blur)});
   const Request received = decode_request(encode(sent), templates);
   EXPECT_EQ(received.tmpl, &blur);

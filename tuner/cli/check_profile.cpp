@@ -57,14 +57,13 @@ int check_profile(const Options& options, const WorkerCommand& worker) {
          profile::usable_candidates(*task.tmpl, entry, target.info, faults)) {
       ++count;
       if (!candidate) continue;
-      std::vector<Sizes> shapes = shapes_to_check(task, entry, *candidate, target.info);
+      const std::vector<Sizes> shapes = shapes_to_check(task, entry, *candidate, target.info);
       if (shapes.empty()) {
         faults.push_back(fmt::format("{}, {}: no shape is known that it can run", task.name(),
                                      to_string(*candidate)));
         continue;
       }
-      pool.submit(request_for(task, Action::verify, {*candidate}, std::move(shapes)),
-                  Need::builder);
+      pool.submit(request_for(task, Action::verify, {*candidate}, shapes), Need::builder);
     }
   }
   while (!pool.is_idle()) {

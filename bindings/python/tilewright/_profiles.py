@@ -78,8 +78,9 @@ class Overrides(MutableMapping[Key, Any]):
 
     def __iter__(self) -> Iterator[Key]:
         classes = [each for name, each in templates._CLASSES.items() if each.name == name]
+        known: list[type[Template] | str] = [*classes, *sorted(_USERS_NAMES)]
         keys: list[Key] = []
-        for each in [*classes, *sorted(_USERS_NAMES)]:
+        for each in known:
             with contextlib.suppress(ValueError):  # Another context's template.
                 keys += [(each, dtype) for dtype in DType if (each, dtype) in self]
         return iter(keys)

@@ -121,8 +121,8 @@ class Lister {
   }
 
   void add(const Task& task, Texts operations, std::vector<Candidate> candidates,
-           std::vector<Sizes> shapes) {
-    requests_.push_back(request_for(task, Action::check, std::move(candidates), std::move(shapes)));
+           const std::vector<Sizes>& shapes) {
+    requests_.push_back(request_for(task, Action::check, std::move(candidates), shapes));
     requests_.back().operations = std::move(operations);
   }
 

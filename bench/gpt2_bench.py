@@ -136,7 +136,7 @@ def measure(prompt: int, tokens: int, rounds: int, alone: bool) -> dict[str, Any
     built, launches = programs_built(), context.statistics().launches
     # Each length is new the first time, and planned the second.
     pairs = [decode(ours, [step, step]) for step in steps[2:]]
-    result = {
+    result: dict[str, Any] = {
         "device": context.device.name,
         "first_token_s": first,
         "second_token_s": second,
