@@ -1,8 +1,9 @@
 """Times six programs as they are, after tuning their recordings, and after a default tuning.
 
-Each program runs in three contexts, one for each profile, which take turns. A gain is the median,
-over the rounds, of the time before over the time after. The user's own profiles play no part. The
-exit code is 1 only if a tuning fails or changes a result.
+Each program runs in three contexts, one for each profile, which take turns. Where its arrays lie in
+memory can change a CPU's time by a tenth, so they are made anew several times. A gain is the
+median, over all rounds, of the time before over the time after. The user's own profiles play no
+part. The exit code is 1 only if a tuning fails or changes a result.
 """
 
 from __future__ import annotations
@@ -150,22 +151,28 @@ def side(name: str, profile: Path | None) -> tuple[Callable[[int], None], Any]:
     return run, np.asarray(work())
 
 
-def measure(name: str, folder: Path, default: Path, budget: float, rounds: int) -> dict[str, Any]:
-    recording, own = folder / f"{name}.csv", folder / f"{name}.json"
-    record(name, recording)
-    seconds = budget * BUDGET_FACTORS.get(name, 1)
-    totals = tune("--workload", recording, "--budget", seconds, "--output", own)["workload"]
-
-    sides, results = zip(*(side(name, each) for each in (None, own, default)), strict=True)
+def time_sides(name: str, profiles: list[Path | None], rounds: int) -> list[list[float]]:
+    """For each profile and round, the program's microseconds."""
+    sides, results = zip(*(side(name, each) for each in profiles), strict=True)
     if not all(np.allclose(each, results[0], rtol=1e-3, atol=1e-3) for each in results):
         sys.exit(f"{name}: a tuning changed the result")
     start = time.perf_counter()
     sides[0](1)
     calls = max(round(0.03 / (time.perf_counter() - start)), 1)
-    before, recorded, by_default = race(rounds, calls, *sides)
+    return race(rounds, calls, *sides)
+
+
+def measure(name: str, folder: Path, default: Path, options: argparse.Namespace) -> dict[str, Any]:
+    recording, own = folder / f"{name}.csv", folder / f"{name}.json"
+    record(name, recording)
+    seconds = options.budget * BUDGET_FACTORS.get(name, 1)
+    totals = tune("--workload", recording, "--budget", seconds, "--output", own)["workload"]
+    before, recorded, by_default = np.hstack(
+        [time_sides(name, [None, own, default], options.rounds) for _ in range(options.placements)]
+    ).tolist()
 
     def gain(after: list[float]) -> float:
-        return statistics.median(old / new for old, new in zip(before, after, strict=True))
+        return float(np.median(np.divide(before, after)))
 
     return {
         "program": name,
@@ -182,7 +189,8 @@ def main() -> None:
     parser.add_argument("--budget", type=float, default=20, help="seconds to tune one step (20)")
     parser.add_argument("--default-budget", default="5m", help="for the default tuning (5m)")
     parser.add_argument("--default-profile", type=Path, help="in place of a default tuning")
-    parser.add_argument("--rounds", type=int, default=15, help="timed rounds (default: 15)")
+    parser.add_argument("--rounds", type=int, default=4, help="timed rounds of a placement (4)")
+    parser.add_argument("--placements", type=int, default=9, help="sets of arrays to time (9)")
     parser.add_argument("--keep", type=Path, help="a new folder for the recordings and profiles")
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     parser.add_argument("--only-run", choices=PROGRAMS, help="run a program once, and end")
@@ -203,7 +211,7 @@ def main() -> None:
             tune("--budget", options.default_budget, "--output", default)
         rows = []
         for name in options.programs or PROGRAMS:
-            rows.append(measure(name, folder, default, options.budget, options.rounds))
+            rows.append(measure(name, folder, default, options))
             print(rows[-1], file=sys.stderr)
 
     device = tw.default_device().name

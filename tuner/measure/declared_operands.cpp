@@ -9,7 +9,7 @@
 #include "core/element.hpp"
 #include "core/layout.hpp"
 #include "runtime/templates.hpp"
-#include "support/random.hpp"
+#include "tuner/measure/operands.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -18,25 +18,6 @@ using kernels::DeclaredArgument;
 
 /// Random elements repeat after this prime, which no tile or stride shares a factor with.
 constexpr int64_t random_cycle = 1'000'003;
-
-kernels::Bounds bounds_of(const DeclaredArgument& input, DType dtype, const Sizes& sizes) {
-  if (input.filling.range) return input.filling.range(sizes);
-  if (is_floating(dtype)) return {-1, 1};
-  return is_signed_integer(dtype) ? kernels::Bounds{-2, 2} : kernels::Bounds{0, 1};
-}
-
-std::vector<double> draw_cycle(kernels::Bounds range, DType dtype, uint64_t seed, int64_t count) {
-  const bool is_whole = !is_floating(dtype);
-  const double lowest = is_whole ? std::ceil(range.lowest) : range.lowest;
-  const double span = (is_whole ? std::floor(range.highest) + 1 : range.highest) - lowest;
-  Random random(seed);
-  std::vector<double> values(count);
-  for (double& value : values) {
-    const double step = span * uniform(random);
-    value = lowest + (is_whole ? std::floor(step) : step);
-  }
-  return values;
-}
 
 /// The values, repeated a whole number of times, to at least `count` elements.
 std::string encode_cycle(const DeclaredArgument& input, DType dtype,
@@ -116,14 +97,14 @@ Array DeclaredOperands::view_for(Operand& operand, const Sizes& sizes) {
     operand.buffer.emplace(queue_, operand.length);
     operand.all = adopt(operand.buffer->inner(), {count}, operand.dtype, context_);
   }
-  const kernels::Bounds range = bounds_of(argument, operand.dtype, sizes);
+  const kernels::Bounds range = range_of(argument.filling, operand.dtype, sizes);
   if (!operand.is_result && (operand.cycle.empty() || operand.range != range)) {
     const int64_t drawn = std::min(operand.all.size(), random_cycle);
     const uint64_t seed = &operand - operands_.data();
     operand.cycle =
         encode_cycle(argument, operand.dtype,
                      argument.filling.data ? *argument.filling.data
-                                           : draw_cycle(range, operand.dtype, seed, drawn),
+                                           : draw_within(range, operand.dtype, seed, drawn),
                      drawn);
     operand.range = range;
     operand.buffer->write(0, operand.buffer->capacity(), operand.cycle);

@@ -60,6 +60,8 @@ int64_t guard_of(const Template& tmpl) { return tmpl.exercise.needs_whole_buffer
 
 double poison_of(DType dtype) { return is_floating(dtype) ? NAN : rounded_to(dtype, 101); }
 
+}  // namespace
+
 kernels::Bounds range_of(const kernels::Filling& filling, DType dtype, const Sizes& sizes) {
   if (filling.range) return filling.range(sizes);
   if (is_floating(dtype)) return {-1, 1};
@@ -78,8 +80,6 @@ std::vector<double> draw_within(kernels::Bounds range, DType dtype, size_t seed,
   }
   return values;
 }
-
-}  // namespace
 
 /// Floats are converted here, since any dtype to any is slow.
 std::vector<double> read_doubles(const Array& array) {

@@ -26,6 +26,11 @@ double largest_finite(std::span<const double> values);
 /// Two NaNs agree.
 bool are_within(std::span<const double> found, std::span<const double> expected, double allowed);
 
+/// Where an input's random elements lie.
+kernels::Bounds range_of(const kernels::Filling& filling, DType dtype, const Sizes& sizes);
+/// Uniform numbers, which are whole unless the dtype is a float.
+std::vector<double> draw_within(kernels::Bounds range, DType dtype, size_t seed, int64_t count);
+
 std::vector<double> read_doubles(const Array& array);
 /// `count` elements that repeat `values`.
 std::vector<char> encode_elements(DType dtype, std::span<const double> values, int64_t count);
