@@ -146,6 +146,7 @@ TEST_F(Steps, ThatAreDamagedGiveTheLineAndTheCause) {
   EXPECT_ERROR(Error, read(lines[0] + "\n" + later), "line 2", "no row has the tw_graph");
   EXPECT_EQ(read(lines[0] + "\r\n" + later + lines[1]).calls, std::vector<int64_t>{2})
       << "in any order";
+  EXPECT_EQ(read(support::upper_case(lines[0]) + "\n" + lines[1]).steps.size(), 1U);
 
   const std::string graph = read(whole).steps.at(0)->graph;
   const auto parse = [&](const std::string& from, const std::string& to) {

@@ -81,6 +81,9 @@ int64_t run_jobs(const Options& options, size_t jobs, const std::filesystem::pat
     setting.environment["TILEWRIGHT_DISK_CACHE"] = "1";
     if (cache) setting.environment["XDG_CACHE_HOME"] = *cache;
     setting.environment.erase("TILEWRIGHT_RECORD");
+    // PoCL compiles once more for each group size at its first launch, unless the binary has that
+    // size. The variants for CPUs start from groups of one item.
+    setting.environment.emplace("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid");
     setting.redirections = {{STDOUT_FILENO, file_of(job, "out")},
                             {STDERR_FILENO, file_of(job, "err")}};
     processes.emplace_back(std::move(command), setting);

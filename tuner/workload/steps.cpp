@@ -17,7 +17,8 @@ namespace tilewright::tuner {
 namespace {
 
 bool is_recording(std::string_view bytes) {
-  return support::to_utf8(bytes).find(runtime::graph_column) != std::string::npos;
+  return support::lower_case(support::to_utf8(bytes)).find(runtime::graph_column) !=
+         std::string::npos;
 }
 
 double bytes_of(const expression::Vertex& data) {
