@@ -1,9 +1,9 @@
 """Times six programs as they are, after tuning their recordings, and after a default tuning.
 
 Each program runs in three contexts, one for each profile, which take turns. Where its arrays lie in
-memory can change a CPU's time by a tenth, so they are made anew several times. A gain is the
-median, over all rounds, of the time before over the time after. The user's own profiles play no
-part. The exit code is 1 only if a tuning fails or changes a result.
+memory can change a CPU's time by a tenth, so they are made anew several times, in changing order. A
+gain is the median, over all rounds, of the time before over the time after. The user's own profiles
+play no part. The exit code is 1 only if a tuning fails or changes a result.
 """
 
 from __future__ import annotations
@@ -151,15 +151,16 @@ def side(name: str, profile: Path | None) -> tuple[Callable[[int], None], Any]:
     return run, np.asarray(work())
 
 
-def time_sides(name: str, profiles: list[Path | None], rounds: int) -> list[list[float]]:
-    """For each profile and round, the program's microseconds."""
-    sides, results = zip(*(side(name, each) for each in profiles), strict=True)
+def time_sides(name: str, profiles: list[Path | None], rounds: int, first: int) -> Any:
+    """For each profile and round, the program's microseconds. `first` gets its arrays first."""
+    in_turn = profiles[first:] + profiles[:first]
+    sides, results = zip(*(side(name, each) for each in in_turn), strict=True)
     if not all(np.allclose(each, results[0], rtol=1e-3, atol=1e-3) for each in results):
         sys.exit(f"{name}: a tuning changed the result")
     start = time.perf_counter()
     sides[0](1)
     calls = max(round(0.03 / (time.perf_counter() - start)), 1)
-    return race(rounds, calls, *sides)
+    return np.roll(race(rounds, calls, *sides), first, axis=0)
 
 
 def measure(name: str, folder: Path, default: Path, options: argparse.Namespace) -> dict[str, Any]:
@@ -168,7 +169,10 @@ def measure(name: str, folder: Path, default: Path, options: argparse.Namespace)
     seconds = options.budget * BUDGET_FACTORS.get(name, 1)
     totals = tune("--workload", recording, "--budget", seconds, "--output", own)["workload"]
     before, recorded, by_default = np.hstack(
-        [time_sides(name, [None, own, default], options.rounds) for _ in range(options.placements)]
+        [
+            time_sides(name, [None, own, default], options.rounds, at % 3)
+            for at in range(options.placements)
+        ]
     ).tolist()
 
     def gain(after: list[float]) -> float:
