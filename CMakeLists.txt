@@ -66,7 +66,7 @@ target_compile_features(tilewright PUBLIC cxx_std_20)
 set_source_files_properties(lib/driver/program_cache.cpp PROPERTIES
   COMPILE_DEFINITIONS TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 tilewright_precompile(tilewright)
-tilewright_unite_folders(tilewright)
+tilewright_unite_folders(tilewright ${TILEWRIGHT_QUICK_BUILD})
 # A cached call is a chain of small functions: let them inline and call each other directly.
 target_compile_options(tilewright PRIVATE -fno-semantic-interposition)
 if(TILEWRIGHT_SHARED AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
