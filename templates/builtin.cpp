@@ -7,6 +7,7 @@
 #include "templates/gemm/gemm.hpp"
 #include "templates/reduce/reduce.hpp"
 #include "templates/scan/scan.hpp"
+#include "templates/sort/sort.hpp"
 #include "templates/window/window.hpp"
 
 namespace tilewright::kernels {
@@ -16,7 +17,7 @@ const Registry& builtin_templates() {
   static const Registry& builtin = *[] {
     auto* registry = new Registry;
     for (const auto add_family : {add_elementwise, add_reduce, add_gemm, add_scan, add_chain,
-                                  add_attention, add_conv, add_window})
+                                  add_attention, add_conv, add_window, add_sort})
       add_family(*registry);
     return registry;
   }();

@@ -48,7 +48,7 @@ add_device_group(other-gpus 40 "Compilers/*")
 # run only then.
 set_tests_properties(sweep-gemm sweep-images sweep-memory processes library PROPERTIES LABELS driver)
 add_test(NAME short CONFIGURATIONS drivers COMMAND tilewright-tests --gtest_brief=1
-         "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Exactness.*:Advice.*:Structs.*")
+         "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Exactness.*:Advice.*:Structs.*:Indexing.*:RandomNumbers.*")
 set_tests_properties(short PROPERTIES LABELS short TIMEOUT 600)
 
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
@@ -63,7 +63,7 @@ if(OCLGRIND_ICD)
   endfunction()
   add_oclgrind_group(oclgrind-gemm 70 "Sweep/*gemm*")
   add_oclgrind_group(oclgrind-memory 50 "Sweep/*-*gemm*")
-  add_oclgrind_group(oclgrind-library 15 "Laziness.*:Process.Exits*:Failures.AnEvent*:PlainTemplate.*:FusedTemplate.*:*/Joined.*:*/Layers.*")
+  add_oclgrind_group(oclgrind-library 15 "Laziness.*:Process.Exits*:Failures.AnEvent*:PlainTemplate.*:FusedTemplate.*:*/Joined.*:*/Layers.*:Indexing.*")
   set(untuned "Sweep/*Untuned*:Portability.*")
   add_oclgrind_group(oclgrind-64-items 20 "${untuned}:Algorithms.*-*EveryFunction*"
                      OCLGRIND_MAX_WGSIZE=64 OCLGRIND_LOCAL_MEM_SIZE=4096)

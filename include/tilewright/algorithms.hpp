@@ -155,4 +155,40 @@ void transform_inclusive_scan(const Vector& in, const Vector& out, const Functor
 void transform_exclusive_scan(const Vector& in, const Vector& out, const Functor& unary,
                               Scalar init, const Functor& binary);
 
+// Runs of neighbours for which `equal` holds are segments. Each is scanned or reduced by itself.
+
+void inclusive_scan_by_key(const Vector& keys, const Vector& in, const Vector& out,
+                           const Functor& equal = functors::equal_to(),
+                           const Functor& op = functors::plus());
+void exclusive_scan_by_key(const Vector& keys, const Vector& in, const Vector& out,
+                           std::optional<Scalar> init = std::nullopt,
+                           const Functor& equal = functors::equal_to(),
+                           const Functor& op = functors::plus());
+/// Writes each segment's first key and its total to the start of the outputs, and returns their
+/// count. Throws ValueError, with nothing written, if an output is too short.
+std::int64_t reduce_by_key(const Vector& keys, const Vector& in, const Vector& keys_out,
+                           const Vector& out, const Functor& equal = functors::equal_to(),
+                           const Functor& op = functors::plus());
+/// Moves the first element of each segment to the start of the vector, and returns their count.
+std::int64_t unique(const Vector& vector, const Functor& equal = functors::equal_to());
+/// The same for the elements for which `predicate` does not hold.
+std::int64_t remove_if(const Vector& vector, const Functor& predicate);
+
+// `less(a, b)` says whether `a` goes before `b`. In sorting and searching, `functors::less()` and
+// `greater()` take NaN for the greatest number.
+
+/// In place. Equal elements keep their order.
+void stable_sort(const Vector& vector, const Functor& less = functors::less());
+/// The values move with their keys.
+void stable_sort_by_key(const Vector& keys, const Vector& values,
+                        const Functor& less = functors::less());
+/// `out[i]` is the first index of a sorted vector at which `values[i]` could be put; and the last.
+void lower_bound(const Vector& sorted, const Vector& values, const Vector& out,
+                 const Functor& less = functors::less());
+void upper_bound(const Vector& sorted, const Vector& values, const Vector& out,
+                 const Functor& less = functors::less());
+/// The index of the first least, or greatest, element. Throws ValueError if there is none.
+std::int64_t min_element(const Vector& vector, const Functor& less = functors::less());
+std::int64_t max_element(const Vector& vector, const Functor& less = functors::less());
+
 }  // namespace tilewright

@@ -37,6 +37,9 @@ struct Statistics {
   /// Device memory that arrays use, and that the pool keeps for later ones.
   std::int64_t bytes_in_use = 0;
   std::int64_t bytes_pooled = 0;
+  /// Reads of an array's elements by the host, each of which waits for the device.
+  std::int64_t copies_to_host = 0;
+  std::int64_t bytes_to_host = 0;
 };
 
 /// A shared handle to one device's arrays, compiled kernels and profiles. Safe from many threads.

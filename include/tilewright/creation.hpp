@@ -22,6 +22,11 @@ Array arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dt
              const Context& context = default_context());
 inline Array arange(Scalar stop) { return arange(0, stop); }
 
+/// `count` evenly spaced numbers from `start` on. The last is `stop`, or with no `endpoint`, one
+/// step short of it. An integer dtype takes their floors.
+Array linspace(double start, double stop, std::int64_t count = 50, bool endpoint = true,
+               DType dtype = float32, const Context& context = default_context());
+
 /// Ones on the diagonal that lies `k` above the main one. `columns` defaults to `rows`.
 Array eye(std::int64_t rows, std::optional<std::int64_t> columns = std::nullopt, std::int64_t k = 0,
           DType dtype = float32, const Context& context = default_context());

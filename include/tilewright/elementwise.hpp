@@ -102,6 +102,15 @@ Array bitwise_xor(Operand a, Operand b);
 Array left_shift(Operand a, Operand b);
 Array right_shift(Operand a, Operand b);
 
+/// `log(exp(a) + exp(b))`, with no overflow.
+Array logaddexp(Operand a, Operand b);
+/// The neighbour of `a` on the side of `b`. Throws TypeError unless they are float32 or float64.
+Array nextafter(Operand a, Operand b);
+/// To so many decimal places. A tie goes to the even neighbour.
+Array round(Array x, std::int64_t decimals = 0);
+/// Whether `|a - b| <= atol + rtol * |b|`. An infinity is close only to itself.
+Array isclose(Operand a, Operand b, double rtol = 1e-5, double atol = 1e-8, bool equal_nan = false);
+
 /// `a` where `condition` is nonzero, else `b`.
 Array where(Operand condition, Operand a, Operand b);
 /// `minimum(maximum(x, low), high)`.

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include <tilewright/array.hpp>
 
@@ -18,5 +20,27 @@ Array matmul(Array a, Array b, std::optional<Precision> precision = std::nullopt
 Array matmul_as(DType dtype, Array a, Array b, std::optional<Precision> precision = std::nullopt);
 /// The matrix of all products of the flattened operands' elements.
 Array outer(Array a, Array b);
+
+/// Sums over pairs of axes. The other axes of `a` come first in the result.
+Array tensordot(Array a, Array b, const Dims& axes_of_a, const Dims& axes_of_b);
+/// The dot products of the lines along an axis. The other axes broadcast.
+Array vecdot(Array a, Array b, std::int64_t axis = -1);
+/// NumPy's `einsum`, as in "bij,bjk->bik" or "...ii". It is a series of products, each of the two
+/// operands that give the smallest result.
+Array einsum(std::string_view subscripts, std::vector<Array> operands);
+/// Of the vectors of length 3 along an axis.
+Array cross(Array a, Array b, std::int64_t axis = -1);
+/// Of each square matrix in the last two axes. `exponent` must not be negative.
+Array matrix_power(Array x, std::int64_t exponent);
+/// The sum of `diagonal`.
+Array trace(Array x, std::int64_t offset = 0, std::int64_t axis1 = 0, std::int64_t axis2 = 1,
+            std::optional<DType> dtype = std::nullopt);
+
+/// `sum(abs(x) ** order) ** (1 / order)`. An order of 0 counts what is not zero, and an infinite
+/// one takes the largest or the smallest magnitude.
+Array vector_norm(Array x, const Axes& axes = {}, bool keepdims = false, double order = 2);
+/// Of each matrix in the last two axes: the Frobenius norm; or for an order of 1, the largest sum
+/// of a column's magnitudes, and for infinity, of a row's. Their negatives take the smallest.
+Array matrix_norm(Array x, bool keepdims = false, std::optional<double> order = std::nullopt);
 
 }  // namespace tilewright

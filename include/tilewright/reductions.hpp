@@ -33,6 +33,25 @@ Array argmin(Array x, const Axes& axes = {}, bool keepdims = false);
 Array cumsum(Array x, std::optional<std::int64_t> axis = std::nullopt,
              std::optional<DType> dtype = std::nullopt);
 
+/// The same for products.
+Array cumprod(Array x, std::optional<std::int64_t> axis = std::nullopt,
+              std::optional<DType> dtype = std::nullopt);
+/// As the array API has them: only a vector needs no axis, and the result may start with 0 or 1.
+Array cumulative_sum(Array x, std::optional<std::int64_t> axis, std::optional<DType> dtype,
+                     bool include_initial);
+Array cumulative_prod(Array x, std::optional<std::int64_t> axis, std::optional<DType> dtype,
+                      bool include_initial);
+/// The differences of neighbours along an axis, taken `n` times. A number may be put at either end
+/// first, or an array.
+Array diff(Array x, std::int64_t n = 1, std::int64_t axis = -1,
+           std::optional<Operand> prepend = std::nullopt,
+           std::optional<Operand> append = std::nullopt);
+Array count_nonzero(Array x, const Axes& axes = {}, bool keepdims = false);
+
+/// Whether `isclose` holds everywhere.
+bool allclose(Operand a, Operand b, double rtol = 1e-5, double atol = 1e-8, bool equal_nan = false);
+/// Whether the shapes and all elements are equal.
+bool array_equal(Array a, Array b, bool equal_nan = false);
 /// Whether shapes, dtypes and all elements are equal. NaN equals NaN.
 bool values_eq(const Array& a, const Array& b);
 /// The same, but floats need only satisfy |a - b| <= atol + rtol * |b|. Infinities match by sign.

@@ -148,13 +148,43 @@ std::string Addressing::position(int access, const std::string& lane) {
   return sum;
 }
 
-/// That of one lane. A lane that has no position reads the first element.
-std::string Addressing::located_position(int access) {
+/// Whether an instruction has one value for the whole pack.
+bool Addressing::is_same_in_lanes(int instruction) const {
+  std::vector<bool> same;
+  const auto is_same = [&](int at) { return at < 0 || same[at]; };
+  for (const Instruction& each : std::span(port_.formula).first(instruction + 1)) {
+    same.push_back(each.kind == Instruction::load
+                       ? pattern_of(each.source) == Pattern::repeated &&
+                             is_same(ports_.accesses[each.source].located_by)
+                       : each.kind != Instruction::result && each.kind != Instruction::fold &&
+                             std::ranges::all_of(each.operands, is_same));
+  }
+  return same.back();
+}
+
+/// That of a lane, or of the pack if none is named. With no index, it is that of the first element.
+std::string Addressing::located_position(int access, const std::string& lane) {
   const Access& located = ports_.accesses[access];
-  const std::string start = position(access);
-  return fmt::format("{} + max({}[lane], 0L) * {}", start, pack_of(located.located_by),
+  const std::string start = position(access, pattern_of(access) == Pattern::repeated ? "" : lane);
+  return fmt::format("{} + max({}[{}], 0L) * {}", start, pack_of(located.located_by),
+                     lane.empty() ? "0" : lane,
                      signature_.add_number(fmt::format("stride{}", access), &located.located_stride,
                                            {Argument::constant}));
+}
+
+std::string Addressing::gather(int access, const std::string& pack) {
+  const std::string buffer = pointer(access);
+  const Pattern pattern = pattern_of(access);
+  if (pattern == Pattern::contiguous && is_same_in_lanes(ports_.accesses[access].located_by)) {
+    return fmt::format(
+        "  global const {0}* at{1} = {2} + ({3});\n  READ(WIDTH, lanes, {4}, at{1}, GET(WIDTH, "
+        "at{1}))\n",
+        stored_type(ports_.accesses[access].dtype), access, buffer, located_position(access, ""),
+        pack);
+  }
+  const std::string element = fmt::format("{}[{}]", buffer, located_position(access, "lane"));
+  return fmt::format("  EACH(lane, WIDTH) {}[lane] = {};\n", pack,
+                     pattern == Pattern::repeated ? element : "lane < lanes ? " + element + " : 0");
 }
 
 std::string Addressing::address(int access) {
@@ -182,14 +212,13 @@ std::string Addressing::load(int access, const std::string& pack) {
   if (source.buffer() == Start::positions) {
     return fmt::format(
         "  EACH(lane, WIDTH) {}[lane] = {};\n", pack,
-        source.located_by >= 0 ? located_position(access) : position(access, "lane"));
+        source.located_by >= 0 ? located_position(access, "lane") : position(access, "lane"));
   }
+  if (source.located_by >= 0) return gather(access, pack);
   const std::string buffer = chosen(&Addressing::pointer, access, "lane");
   const Pattern pattern = pattern_of(access);
-  if (source.located_by >= 0 || pattern == Pattern::repeated) {
-    return fmt::format("  EACH(lane, WIDTH) {}[lane] = {}[{}];\n", pack, buffer,
-                       source.located_by >= 0 ? located_position(access) : position(access));
-  }
+  if (pattern == Pattern::repeated)
+    return fmt::format("  EACH(lane, WIDTH) {}[lane] = {}[{}];\n", pack, buffer, position(access));
   if (pattern == Pattern::scattered) {
     // A CPU's compiler would take seconds over a choice for each lane.
     const bool is_rolled = style_.for_cpu && !is_one_choice(source);
@@ -215,7 +244,7 @@ std::string Addressing::store(int access, const std::string& pack) {
   const std::string buffer = pointer(access);
   if (target.located_by >= 0) {
     return fmt::format("  EACH(lane, WIDTH) if ({}[lane] >= 0) {}[{}] = {}[lane];\n",
-                       pack_of(target.located_by), buffer, located_position(access), pack);
+                       pack_of(target.located_by), buffer, located_position(access, "lane"), pack);
   }
   const Pattern pattern = pattern_of(access);
   if (pattern == Pattern::repeated)

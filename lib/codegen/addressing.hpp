@@ -66,6 +66,7 @@ class Addressing {
   Pattern pattern_of(int access) const;
   bool stays_in_line() const;
   bool is_one_choice(const Access& access) const;
+  bool is_same_in_lanes(int instruction) const;
   bool moves_pairs(const Access& access) const;
   bool moves_words(const Access& access) const;
   std::string pointer(int access, size_t start = 0);
@@ -75,7 +76,8 @@ class Addressing {
                                              const int64_t* extent);
   std::string distance(int access, size_t loop, const std::string& variable);
   std::string position(int access, const std::string& lane = "");
-  std::string located_position(int access);
+  std::string located_position(int access, const std::string& lane);
+  std::string gather(int access, const std::string& pack);
 
   const Ports& ports_;
   const Port& port_;

@@ -133,6 +133,9 @@ std::string Generator::apply(const Formula& formula, const Instruction& instruct
     if (from == to) return code;
   } else if (row.uses_builtin(from)) {
     code = call_builtin(row, from, name, packs, style_);
+  } else if (instruction.op == Op::philox) {
+    definitions.emplace(support::embedded_text(support::codegen_files(), "philox.cl"));
+    code = fmt::format("  PHILOX({}, {})\n", name, fmt::join(packs, ", "));
   } else {
     code = fmt::format("  EACH(lane, WIDTH) {}[lane] = {}({});\n", name,
                        function(instruction.op, from), fmt::join(lanes, ", "));

@@ -128,8 +128,8 @@ class PassWriter {
       const Instruction& each = formula_[part];
       return !passes_.is_of_line[part] &&
              (each.kind == Instruction::call ||
-              (each.kind == Instruction::apply && expression::operator_of(each.op).uses_builtin(
-                                                      formula_[each.operands.back()].dtype)));
+              (each.kind == Instruction::apply &&
+               expression::operator_of(each.op).is_slow(formula_[each.operands.back()].dtype)));
     });
   }
 

@@ -126,6 +126,12 @@ View constant(const Context& context, const Scalar& value, DType dtype) {
   return view;
 }
 
+View random_key(const Context& context, std::shared_ptr<std::atomic<uint64_t>> next_key) {
+  View key = constant(context, (*next_key)++, uint64);
+  key.node->next_key = std::move(next_key);
+  return key;
+}
+
 View positions(const Context& context, int64_t count) {
   return make_node(context, {.kind = Kind::positions, .dtype = int64, .shape = {count}});
 }

@@ -30,6 +30,9 @@ View constant(const Context& context, const Scalar& value, DType dtype);
 /// Its Node::bits.
 uint64_t bits_of(const Scalar& value, DType dtype);
 
+/// A uint64 scalar that takes the next key, and takes another at each later run of a statement.
+View random_key(const Context& context, std::shared_ptr<std::atomic<uint64_t>> next_key);
+
 /// The int64 vector 0, 1, ..., count - 1.
 View positions(const Context& context, int64_t count);
 

@@ -79,6 +79,9 @@ struct Siblings {
 struct Indexed {
   int64_t length = 0;
   int64_t stride = 0;
+  /// Whether each element has a vector of its own, as in taking the rows of a matrix. A gather then
+  /// reads from memory.
+  bool is_one_of_many = false;
 };
 
 /// How one row-major array is computed from its operands.
@@ -104,7 +107,8 @@ struct Operation {
 
   Use use_of(size_t operand) const {
     if (kind == Kind::core) return core->use_of(operand);
-    if (kind == Kind::choice) return operand > 0 ? Use::stored : Use::loaded;
+    if (kind == Kind::choice || (kind == Kind::gather && indexed.is_one_of_many))
+      return operand > 0 ? Use::stored : Use::loaded;
     if (!function || operand < function->parameters.size()) return Use::loaded;
     const size_t capture = operand - function->parameters.size();
     return capture < function->captures.size() && function->captures[capture].is_vector

@@ -7,15 +7,22 @@
 
 namespace tilewright::expression {
 
-/// `values[indices]`. Throws IndexError if there are indices but no values.
-View gather(View values, View indices);
+/// Elements that are chosen by indices, each from a vector in one node.
+struct Places {
+  /// `vector[indices]`. Both constructors throw IndexError if there are indices into no elements.
+  Places(View vector, View its_indices);
+  /// Each index has a vector of its own, whose first element is at its place in `firsts`.
+  Places(View firsts, int64_t length, int64_t stride, View its_indices);
 
-/// `target[indices] = values`, where `guard` holds, as the value and the target of a computation.
-/// Throws IndexError if there are indices but the target is empty.
-struct Scatter {
-  View value;
-  View target;
+  Indexed vectors;
+  View starts;
+  View indices;
 };
-Scatter scatter(View target, View indices, View values, std::optional<View> guard);
+
+View gather(Places places);
+
+/// `places = values`, where `guard` holds, as the value of a computation whose target is the
+/// places' `starts`.
+View scatter(Places places, View values, std::optional<View> guard);
 
 }  // namespace tilewright::expression

@@ -59,7 +59,7 @@ void add_operation(GraphKey& key, const Node& node) {
   key.add(pack(kind, dtype, op, arity, axis, result, shape.size()));
   add_dims(key, shape);
   if (kind != Kind::elementwise) {
-    key.add(indexed.length);
+    key.add(indexed.is_one_of_many ? ~indexed.length : indexed.length);
     key.add(indexed.stride);
     key.add(siblings ? node.visit.first_sibling : -1);
   }

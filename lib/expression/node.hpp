@@ -53,6 +53,8 @@ struct Node : Operation {
   driver::OwnedBuffer buffer;
   /// A scalar's value, as the kernel takes it.
   uint64_t bits = 0;
+  /// If the scalar is the key of some random numbers: the generator's next key.
+  std::shared_ptr<std::atomic<uint64_t>> next_key;
 
   /// How many of the user's arrays show this node.
   std::atomic<int> handles = 0;

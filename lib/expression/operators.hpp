@@ -22,6 +22,7 @@ enum class Op : std::uint8_t {
   equal, not_equal, less, less_equal, greater, greater_equal,
   logical_and, logical_or, logical_xor,
   bitwise_and, bitwise_or, bitwise_xor, left_shift, right_shift,
+  philox,
   // clang-format on
 };
 
@@ -57,6 +58,8 @@ struct Operator {
   std::string_view body(DType dtype) const;
   bool accepts(DType dtype) const { return !body(dtype).empty() || uses_builtin(dtype); }
   bool uses_builtin(DType dtype) const { return is_floating(dtype) && !builtin.empty(); }
+  /// Whether it takes longer than loading its result would.
+  bool is_slow(DType dtype) const { return uses_builtin(dtype) || op == Op::philox; }
 };
 
 std::span<const Operator> operators();

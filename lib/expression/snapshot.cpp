@@ -104,6 +104,7 @@ Snapshot take_snapshot(const Computation& computation, const std::vector<Node*>&
   std::ranges::for_each(computation.targets, hold);
   std::ranges::for_each(computation.values, hold);
   for (const Node* node : nodes) {
+    if (node->next_key) snapshot.random_keys.emplace_back(node->visit.number, nullptr);
     for (size_t at = 0; at < node->arity; ++at) hold(node->operand(at));
   }
   return snapshot;
@@ -124,6 +125,15 @@ Graph graph_of(const Computation& computation, const Trace& trace) {
   std::vector<Node*> nodes;
   const Numbering numbering(computation, nodes);
   return copy_graph(computation, trace);
+}
+
+// In new nodes, since the expression that the snapshot was taken of keeps its values.
+void Snapshot::draw_anew() {
+  for (auto& [vertex, own] : random_keys) {
+    const Node& former = *slots[vertex].node;
+    own = random_key(former.context, former.next_key).node;
+    slots[vertex].node = own.get();
+  }
 }
 
 void Snapshot::follow_writes() {

@@ -53,8 +53,12 @@ struct Snapshot : Trace {
   Graph graph;
   /// The pending vertices whose nodes are new arrays (Node::is_new_array) that the user holds.
   std::vector<std::pair<int, NodePtr>> new_arrays;
+  /// The scalar vertices that are keys of random numbers, and their nodes.
+  std::vector<std::pair<int, NodePtr>> random_keys;
 
-  /// Reads from now on the elements of those of them that have been written to.
+  /// Gives each of those a new key.
+  void draw_anew();
+  /// Reads from now on the elements of those `new_arrays` that have been written to.
   void follow_writes();
 };
 

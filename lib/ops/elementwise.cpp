@@ -13,7 +13,8 @@ using runtime::update;
 std::vector<FunctionInfo> elementwise_functions() {
   std::vector<FunctionInfo> functions;
   for (const auto& row : expression::operators()) {
-    if (row.op != Op::cast && row.op != Op::where) functions.push_back({row.name, row.arity});
+    if (row.op != Op::cast && row.op != Op::where && row.op != Op::philox)
+      functions.push_back({row.name, row.arity});
   }
   return functions;
 }

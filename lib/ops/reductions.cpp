@@ -67,6 +67,19 @@ Array spread(Array& x, const Axes& axes, bool keepdims, double ddof, std::string
       });
 }
 
+Array accumulate(Array& x, std::optional<int64_t> axis, std::optional<DType> wanted,
+                 std::string_view name, Op op) {
+  if (!axis || x.ndim() == 0) x = x.reshape({-1});
+  const size_t along = core::resolve_axis(axis.value_or(0), x.ndim(), name);
+  const DType dtype = wanted.value_or(sum_dtype(x.dtype()));
+  return runtime::transform(x, name, [&](Session&, View view) {
+    // As in NumPy, the terms take a dtype that is asked for before they are combined.
+    if (wanted) view = converted(std::move(view), dtype);
+    return converted(kernels::scan(converted(std::move(view), working_dtype(dtype)), along, {op}),
+                     dtype);
+  });
+}
+
 }  // namespace
 
 Array sum(Array x, const Axes& axes, bool keepdims) {
@@ -124,16 +137,11 @@ Array norm(Array x, const Axes& axes, bool keepdims) {
       });
 }
 
-Array cumsum(Array x, std::optional<std::int64_t> axis, std::optional<DType> wanted) {
-  if (!axis || x.ndim() == 0) x = x.reshape({-1});
-  const size_t along = core::resolve_axis(axis.value_or(0), x.ndim(), "cumsum");
-  const DType dtype = wanted.value_or(sum_dtype(x.dtype()));
-  return runtime::transform(x, "cumsum", [&](Session&, View view) {
-    // As in NumPy, the terms take a dtype that is asked for before they are added.
-    if (wanted) view = converted(std::move(view), dtype);
-    return converted(kernels::scan(converted(std::move(view), working_dtype(dtype)), along, {}),
-                     dtype);
-  });
+Array cumsum(Array x, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return accumulate(x, axis, dtype, "cumsum", Op::add);
+}
+Array cumprod(Array x, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return accumulate(x, axis, dtype, "cumprod", Op::multiply);
 }
 
 bool values_eq(const Array& a, const Array& b) {

@@ -9,6 +9,7 @@
 #include "runtime/faults.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
+#include "support/log.hpp"
 
 namespace tilewright {
 
@@ -31,6 +32,12 @@ void Array::read(void* destination) const {
     View source = session.look(*this);
     session.evaluate(source.node);
     if (!core::is_row_major(source.layout)) source = session.copy(std::move(source));
+    ++session.site().context.copies_to_host;
+    session.site().context.bytes_to_host += bytes_of(source);
+    if (support::logging()) {
+      support::log(fmt::format("copy to the host: {} {}, {} bytes", name_of(source.dtype()),
+                               to_string(source.shape()), bytes_of(source)));
+    }
     return session.site().context.pool.with_room([&] {
       return session.site().queue.commands.read(*source.node->buffer, first_byte(source),
                                                 bytes_of(source), destination);

@@ -24,9 +24,9 @@ class Matcher : public expression::Core {
   /// in whatever order or shape those are taken. The draft's ports then start with the axes that
   /// the result's reader has. If not, each port has the shape of its operand or result.
   virtual bool takes_any_order() const = 0;
-  /// Whether an element of the first operand is read just before the result at its place is stored,
-  /// and by the same item, so that the result may overwrite it.
-  virtual bool works_in_place() const = 0;
+  /// Whether an element of this operand is read before any result at its place is stored, and never
+  /// after, so that a result may overwrite it.
+  virtual bool works_in_place(size_t operand) const = 0;
   /// The operator, if all it does is to fold its one operand along the axes after the result's. It
   /// can then be a stage of a chain (planner/chains.hpp).
   virtual std::optional<expression::Op> plain_fold() const = 0;
@@ -67,8 +67,9 @@ class MatcherOf final : public Matcher {
     if constexpr (requires { attributes_.takes_any_order(); }) return attributes_.takes_any_order();
     return false;
   }
-  bool works_in_place() const override {
-    if constexpr (requires { attributes_.works_in_place(); }) return attributes_.works_in_place();
+  bool works_in_place([[maybe_unused]] size_t operand) const override {
+    if constexpr (requires { attributes_.works_in_place(operand); })
+      return attributes_.works_in_place(operand);
     return false;
   }
   std::optional<expression::Op> plain_fold() const override {

@@ -109,7 +109,7 @@ class Drafter {
     if (scatter == nullptr) {
       add_access(output, target.vertex, layout);
     } else {
-      add_indirect(output, target.vertex, layout.offset, scattered_by_, scatter->indexed.stride);
+      add_indirect(output, target.vertex, layout, scattered_by_, scatter->indexed.stride);
     }
   }
 
@@ -164,8 +164,17 @@ class Drafter {
     } else {
       positions_of(port, member.vertex);  // To check them, even if no access needs them.
     }
-    const int values = operand_of(port, member, scatters ? 0 : 1);
+    const int values = scatters                        ? operand_of(port, member, 0)
+                       : vertex.indexed.is_one_of_many ? add_located_load(port, member)
+                                                       : operand_of(port, member, 1);
     return append(port, {.kind = Instruction::apply, .dtype = vertex.dtype, .operands = {values}});
+  }
+
+  int add_located_load(DraftPort& port, const Member& gather) {
+    const Vertex& vertex = graph_.vertices[gather.vertex];
+    const int access = add_indirect(port, vertex.operands[1].vertex, gather.operands[1],
+                                    positions_of(port, gather.vertex), vertex.indexed.stride);
+    return append(port, {.kind = Instruction::load, .dtype = vertex.dtype, .source = access});
   }
 
   int positions_of(DraftPort& port, int gather) {
@@ -185,11 +194,15 @@ class Drafter {
     return port.accesses.emplace_back(static_cast<int>(draft_.accesses.size()) - 1);
   }
 
-  /// An access that stands still in the loops, and moves by a `locate` instruction, if any.
-  int add_indirect(DraftPort& port, int vertex, int64_t offset, int located_by = -1,
+  /// A layout that stands still in the loops.
+  static Layout fixed(const DraftPort& port, int64_t offset) {
+    return {port.shape, Strides::filled(port.shape.size(), 0), offset};
+  }
+
+  /// An access that also moves by a `locate` instruction, if any.
+  int add_indirect(DraftPort& port, int vertex, const Layout& layout, int located_by = -1,
                    int64_t stride = 0) {
-    const int index =
-        add_access(port, vertex, {port.shape, Strides::filled(port.shape.size(), 0), offset});
+    const int index = add_access(port, vertex, layout);
     Access& access = draft_.accesses[index];
     access.is_indirect = true;
     access.located_by = located_by;
@@ -210,9 +223,10 @@ class Drafter {
     const int vertex = reader.operands[at].vertex;
     const Vertex& source = graph_.vertices[vertex];
     if (reader.use_of(at) == Use::uniform && source.kind != Kind::scalar) {
-      return append(port, {.kind = Instruction::address,
-                           .dtype = source.dtype,
-                           .source = add_indirect(port, vertex, member.operands[at].offset)});
+      return append(
+          port, {.kind = Instruction::address,
+                 .dtype = source.dtype,
+                 .source = add_indirect(port, vertex, fixed(port, member.operands[at].offset))});
     }
     if (const auto found = computed_.find(vertex); found != computed_.end()) return found->second;
 
@@ -229,10 +243,11 @@ class Drafter {
     const Vertex& source = graph_.vertices[leaf.vertex];
     if (source.kind == Kind::scalar)
       return {.kind = Instruction::scalar, .dtype = source.dtype, .source = leaf.vertex};
-    const int access = leaf.gathered_by < 0 ? add_access(port, leaf.vertex, leaf.layout)
-                                            : add_indirect(port, leaf.vertex, leaf.layout.offset,
-                                                           positions_of(port, leaf.gathered_by),
-                                                           leaf.layout.strides[0]);
+    const int access =
+        leaf.gathered_by < 0
+            ? add_access(port, leaf.vertex, leaf.layout)
+            : add_indirect(port, leaf.vertex, fixed(port, leaf.layout.offset),
+                           positions_of(port, leaf.gathered_by), leaf.layout.strides[0]);
     return {.kind = Instruction::load, .dtype = source.dtype, .source = access};
   }
 

@@ -94,7 +94,7 @@ std::vector<bool> find_epilogues(const Graph& graph, const std::vector<int>& rea
 }
 
 bool is_slow(const Vertex& vertex) {
-  return vertex.function || expression::operator_of(vertex.op).uses_builtin(vertex.dtype);
+  return vertex.function || expression::operator_of(vertex.op).is_slow(vertex.dtype);
 }
 
 /// For each vertex, whether computing it again reads at most half of what loading it would.
@@ -275,7 +275,8 @@ class Fuser {
   bool should_fuse(int index, const Demand& demand) const {
     const Vertex& vertex = graph_.vertices[index];
     if (vertex.keep || demand.needs_buffer) return false;
-    if (vertex.kind == Kind::choice && demand.gathered_by >= 0) return false;
+    if ((vertex.kind == Kind::choice || vertex.indexed.is_one_of_many) && demand.gathered_by >= 0)
+      return false;
     const bool repeats = core::is_broadcast(demand.view);
     const bool is_in_step =
         demand.feeds == Member::after_core && !repeats && demand.gathered_by < 0;
@@ -336,7 +337,8 @@ class Fuser {
     const bool is_core = vertex.kind == Kind::core;
     states_[region].has_core = states_[region].has_core || is_core;
     for (size_t at = 0; at < member.operands.size(); ++at) {
-      const bool is_gathered = vertex.kind == Kind::gather && at == 1;
+      const bool is_gathered =
+          vertex.kind == Kind::gather && at == 1 && !vertex.indexed.is_one_of_many;
       Layout& view = member.operands[at];
       if (is_gathered) view = {{vertex.indexed.length}, {vertex.indexed.stride}, view.offset};
       const Demand demand{region, is_core ? static_cast<int>(at) : member.feeds,

@@ -18,7 +18,7 @@ struct Member {
   /// The gather whose values it is part of, or -1.
   int gathered_by;
   /// The layouts of its operands over its port's axes, or over that gather's vector. A gather's own
-  /// values are laid over its vector.
+  /// values are laid over its vector, if it has just one.
   std::vector<core::Layout> operands;
 };
 

@@ -50,7 +50,7 @@ void Reads::add(const Draft& draft) {
   });
 }
 
-bool Reads::are_spoiled_by(const Draft& draft, int target, bool works_in_place) const {
+bool Reads::are_spoiled_by(const Draft& draft, int target, const Matcher& matcher) const {
   const int buffer = draft.accesses[target].buffer();
   const core::Reach written = reach_of(draft, target, draft.accesses[target].starts.front());
   const auto found = by_buffer_.find(buffer);
@@ -59,8 +59,10 @@ bool Reads::are_spoiled_by(const Draft& draft, int target, bool works_in_place) 
                 });
   for_each_read(draft, [&](const DraftPort& port, int access, const Start& start) {
     if (start.buffer != buffer) return;
-    const bool is_in_step = std::ranges::count(port.accesses, target) > 0 ||
-                            (works_in_place && &port == draft.inputs.data());
+    const auto input = std::ranges::find(draft.inputs, port.name, &DraftPort::name);
+    const bool is_in_step = input == draft.inputs.end()
+                                ? std::ranges::count(port.accesses, target) > 0
+                                : matcher.works_in_place(input - draft.inputs.begin());
     if (is_in_step && coincide(draft, access, target)) return;
     spoils = spoils || reach_of(draft, access, start).overlaps(written);
   });

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "planner/draft.hpp"
+#include "planner/family.hpp"
 
 namespace tilewright::planner {
 
@@ -17,7 +17,7 @@ class Reads {
   /// Whether storing to one of the draft's targets would change what these steps read, or what the
   /// draft itself does at another time than just before it stores there. See
   /// Matcher::works_in_place.
-  bool are_spoiled_by(const Draft& draft, int target, bool works_in_place) const;
+  bool are_spoiled_by(const Draft& draft, int target, const Matcher& matcher) const;
 
  private:
   std::map<int, std::vector<core::Reach>> by_buffer_;

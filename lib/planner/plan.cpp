@@ -104,7 +104,7 @@ Plan make_plan(const Graph& graph, const PlanOptions& options) {
     for (const auto& [stored, target] : stored_regions(graph, chain, draft)) {
       Region& region = *stored;
       if (!region.destination || graph.vertices[region.destination->vertex].is_pending()) continue;
-      if (!later.are_spoiled_by(draft, target, matcher.works_in_place())) continue;
+      if (!later.are_spoiled_by(draft, target, matcher)) continue;
       if (draft.accesses[target].is_indirect) return make_plan(with_scatter_apart(graph), options);
       copies.push_back(make_step(make_copy(graph, region, *region.destination), options.elementwise,
                                  options.precision));

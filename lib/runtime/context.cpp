@@ -175,8 +175,10 @@ void Context::load_kernels(const std::string& folder) const {
 
 Statistics Context::statistics() const {
   const Session session(*this, "statistics");
-  return {state_->launches, state_->programs.compiles(), state_->programs.loads(),
-          state_->pool.bytes_in_use(), state_->pool.bytes_idle()};
+  return {state_->launches,          state_->programs.compiles(),
+          state_->programs.loads(),  state_->pool.bytes_in_use(),
+          state_->pool.bytes_idle(), state_->copies_to_host,
+          state_->bytes_to_host};
 }
 
 void Context::release_memory() const {

@@ -2,6 +2,7 @@
 #include "expression/channels_last.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
@@ -46,6 +47,7 @@ struct detail::StatementState {
   std::vector<Array> targets;
   /// Of the targets that have elements. The context's lock guards it.
   mutable expression::Snapshot snapshot;
+  mutable bool has_run = false;
 
   const Context& context() const { return targets.front().context(); }
   const expression::Snapshot& current() const {
@@ -107,6 +109,7 @@ Enqueued enqueue(const Statement& statement, const EnqueueOptions& options) {
   Session session(state.context(), "enqueue", options.queue);
   for (const Array& target : state.targets) session.prepare_to_write(session.look(target));
   if (!options.wait_for.empty()) wait_for(session.site(), options.wait_for);
+  if (std::exchange(state.has_run, true)) state.snapshot.draw_anew();
   const expression::Snapshot& snapshot = state.current();
   session.commands(snapshot).run(session.site(), snapshot.slots, &enqueued.events);
   return enqueued;

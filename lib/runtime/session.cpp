@@ -6,7 +6,6 @@
 #include "core/views.hpp"
 #include "driver/process.hpp"
 #include "expression/channels_last.hpp"
-#include "expression/indexing.hpp"
 #include "runtime/state.hpp"
 #include "support/log.hpp"
 
@@ -176,17 +175,19 @@ void Session::store(const View& target, const View& source) {
   run(source, target);
 }
 
-void Session::scatter(const View& target, View indices, View values, std::optional<View> guard) {
+void Session::scatter(const View& target, expression::Places places, View values,
+                      std::optional<View> guard) {
   check_writable(target);
-  for (View* operand : {&indices, &values, guard ? &*guard : nullptr}) {
+  for (View* operand : {&places.indices, &values, guard ? &*guard : nullptr}) {
     if (operand != nullptr && expression::reads_alias_of(target, *operand))
       *operand = copy(*operand);
   }
-  const expression::Scatter scatter =
-      expression::scatter(target, std::move(indices), std::move(values), std::move(guard));
-  if (core::count(scatter.value.shape()) == 0) return;
+  if (core::count(values.shape()) == 0) return;
+  const View starts = places.starts;
+  const View scattered =
+      expression::scatter(std::move(places), std::move(values), std::move(guard));
   prepare_to_write(target);
-  run(scatter.value, scatter.target);
+  run(scattered, starts);
 }
 
 View Session::copy(View source) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "expression/elementwise.hpp"
+#include "expression/indexing.hpp"
 #include "expression/snapshot.hpp"
 #include "runtime/command_list.hpp"
 #include "runtime/internals.hpp"
@@ -51,8 +52,9 @@ class Session {
   /// The same, before a write: also evaluates the held expressions that read those nodes.
   void prepare_aliases_of(const expression::Node& node);
   void write(const View& target, Value value);
-  /// `target[indices] = values` for vectors, where `guard` holds.
-  void scatter(const View& target, View indices, View values, std::optional<View> guard);
+  /// Writes values of the indices' shape to places in `target`, where `guard` holds.
+  void scatter(const View& target, expression::Places places, View values,
+               std::optional<View> guard);
   /// A row-major copy.
   View copy(View source);
 

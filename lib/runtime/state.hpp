@@ -93,6 +93,8 @@ struct ContextState {
   /// See `lend_workspaces`.
   std::function<cl_mem(int64_t bytes)> lend_scratch;
   int64_t launches = 0;
+  int64_t copies_to_host = 0;
+  int64_t bytes_to_host = 0;
 };
 
 }  // namespace tilewright::detail

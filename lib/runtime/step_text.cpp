@@ -165,6 +165,7 @@ Json to_json(const Vertex& vertex) {
   if (vertex.result != 0) json["result"] = vertex.result;
   if (vertex.kind == Kind::gather || vertex.kind == Kind::scatter)
     json["indexed"] = {{"length", vertex.indexed.length}, {"stride", vertex.indexed.stride}};
+  if (vertex.indexed.is_one_of_many) json["indexed"]["is_one_of_many"] = true;
   for (const Edge& operand : vertex.operands)
     json["operands"].push_back(to_json(operand, vertex.shape));
   return json;
@@ -194,7 +195,8 @@ Vertex read_vertex(const Place& place, const Graph& graph, const expression::Ope
     place["operands"].fail("the operation takes another number of operands");
   if (place.has("indexed")) {
     vertex.indexed = {place["indexed"]["length"].integer(0, max_extent),
-                      place["indexed"]["stride"].integer(-max_extent, max_extent)};
+                      place["indexed"]["stride"].integer(-max_extent, max_extent),
+                      place["indexed"].has("is_one_of_many")};
   }
   if (vertex.kind != Kind::core) return vertex;
   if (!core.core) place.fail(R"(the step has no "core")");

@@ -18,6 +18,10 @@
 #define VALUE_AND(type, name) \
   long name;                  \
   value_t value, filler[8 / VALUE_BYTES - 1]
+#elif MISCOPIES_STRUCTS && VALUE_BYTES == 16
+#define VALUE_AND(type, name) \
+  long name, filler;          \
+  value_t value
 #elif MISCOPIES_STRUCTS
 #define VALUE_AND(type, name) \
   long name;                  \

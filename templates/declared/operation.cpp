@@ -25,9 +25,9 @@ struct Declared {
   }
   bool takes_whole_buffers() const { return !declaration->is_fused; }
   /// An inout is copied to its result before any kernel runs, and not read again.
-  bool works_in_place() const {
-    return std::ranges::count(declaration->arguments, DeclaredArgument::inout,
-                              &DeclaredArgument::kind) > 0;
+  bool works_in_place(size_t operand) const {
+    return operand == 0 && std::ranges::count(declaration->arguments, DeclaredArgument::inout,
+                                              &DeclaredArgument::kind) > 0;
   }
 
   /// The user's kernel does its own counting, so each axis of each port is a loop.

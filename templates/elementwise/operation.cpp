@@ -34,7 +34,7 @@ const char* pattern_of(const planner::Draft& draft, const Sizes& sizes) {
 
 /// Passes its input on, so that all the work is in the ports.
 struct Elementwise {
-  static bool works_in_place() { return true; }
+  static bool works_in_place(size_t) { return true; }
 
   static Match match(planner::Draft& draft) {
     draft.follow_target();

@@ -40,6 +40,22 @@ View scan(View x, size_t axis, Fold fold, const std::optional<Scalar>& first) {
                    first);
 }
 
+View scan_segments(View x, View heads, Fold fold) {
+  const Context context = x.node->context;
+  const DType dtype = x.dtype();
+  // The kernels add pairs plainly, so a long segment needs the further digits.
+  const bool widens = dtype == float32 && !fold.closure.function && context.device().has_float64();
+  const expression::Operation operation{
+      .kind = expression::Kind::core,
+      .dtype = widens ? float64 : dtype,
+      .shape = x.shape(),
+      .core = planner::make_core(Scan{Scan::inclusive, 0, fold.op, {fold.closure.function}, true})};
+  std::vector<View> operands{expression::converted(std::move(x), operation.dtype),
+                             std::move(heads)};
+  std::move(fold.closure).append_captures(operands);
+  return expression::converted(expression::make_node(context, operation, operands), dtype);
+}
+
 View total(View x, Fold fold) {
   return scan_node(Scan::last, 0, std::move(x), std::move(fold), std::nullopt);
 }

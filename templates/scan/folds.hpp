@@ -25,7 +25,10 @@ View combine(View a, View b, Fold fold);
 /// exclusive.
 View scan(View x, size_t axis, Fold fold, const std::optional<Scalar>& first = std::nullopt);
 
-/// The last of those, for a vector that is not empty.
+/// The running results of a vector, which start afresh wherever the bools in `heads` hold.
+View scan_segments(View x, View heads, Fold fold);
+
+/// The last of a plain scan's results, for a vector that is not empty.
 View total(View x, Fold fold);
 
 }  // namespace tilewright::kernels

@@ -4,6 +4,8 @@
 //   FOLD(a, b)       the operator, which needs PARAMETERS
 //   FIRST_RESULT     if the scan is exclusive, its start
 //   TOTALS_ONLY      whether just the end of each row is wanted
+//
+// In a scan of segments, a value_t is a vector of two: a sum, and whether a segment starts in it.
 #pragma once
 
 #include "planner/family.hpp"
@@ -11,7 +13,8 @@
 namespace tilewright::kernels {
 
 /// Combines the elements of the first operand in order, along an axis. After that operand come the
-/// function's captures, and then the first result of an exclusive scan.
+/// heads of the segments, if it has any, then the function's captures, and then the first result of
+/// an exclusive scan.
 struct Scan {
   enum Results { inclusive, exclusive, last };
 
@@ -20,11 +23,13 @@ struct Scan {
   /// The operator, unless there is a function.
   expression::Op fold = expression::Op::add;
   expression::SharedFunction function{};
+  /// Whether it starts afresh wherever the second operand holds. It is then inclusive.
+  bool has_segments = false;
 
-  static planner::Use use_of(size_t operand) {
-    return operand == 0 ? planner::Use::loaded : planner::Use::uniform;
+  planner::Use use_of(size_t operand) const {
+    return operand < (has_segments ? 2 : 1) ? planner::Use::loaded : planner::Use::uniform;
   }
-  bool works_in_place() const { return results != last; }
+  bool works_in_place(size_t operand) const { return operand == 0 && results != last; }
   Match match(planner::Draft& draft) const;
   CoreDescription describe() const;
   /// For Template::make_core.

@@ -63,7 +63,7 @@ std::vector<View> some_expressions(Operands& draw) {
           total(x, 0),
           total(blocks, {1, 2}),
           product(draw.matrix(m, n, float16), turned(draw.matrix(m, n, float16))),
-          expression::gather(draw.vector(m), draw.vector(n, int32)),
+          expression::gather({draw.vector(m), draw.vector(n, int32)}),
           expression::concatenate({x, draw.matrix(m, n), x}, 0, float32),
           expression::call(functor, {x, x}, float32),
           kernels::scan(x, 1, {Op::add, functor}, Scalar(1))};

@@ -10,7 +10,7 @@ import pytest
 import tilewright as tw
 from support import DTYPES, assert_same, narrowed
 
-FUNCTIONS = tw._core._elementwise_functions()
+FUNCTIONS = tw._core._functions.arities
 # What OpenCL lets a device compute less than exactly.
 INEXACT = {"cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "pow", "hypot"}
 INEXACT |= {name for name in FUNCTIONS if any(each in name for each in ("sin", "cos", "tan"))}

@@ -56,12 +56,6 @@ Values by_lines(Values matrix, int64_t n, int64_t axis, Values (*function)(Value
 
 class Joined : public testing::TestWithParam<bool> {
  protected:
-  static Context context_as(bool is_gpu) {
-    core::DeviceInfo info = device_info();
-    info.is_cpu = !is_gpu;
-    return new_context(info);
-  }
-
   Values draw_values(int64_t count) {
     Values values(count);
     for (double& value : values) value = static_cast<double>(draw(random_, -4096, 4096)) / 1024;

@@ -46,6 +46,12 @@ Context new_context(const core::DeviceInfo& info) {
   return context;
 }
 
+Context context_as(bool is_gpu) {
+  core::DeviceInfo info = device_info();
+  info.is_cpu = !is_gpu;
+  return new_context(info);
+}
+
 const Context& shared_context() {
   static const auto& context = *new Context(new_context());
   return context;

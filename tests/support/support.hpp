@@ -40,6 +40,8 @@ bool is_simulated();
 
 /// A new context on the default device, that looks for no profiles and takes `info` for the truth.
 Context new_context(const core::DeviceInfo& info = device_info());
+/// The same, with the untuned choices of a GPU or of a CPU.
+Context context_as(bool is_gpu);
 /// One such context for all tests, so that they share its kernels. Leave its settings alone.
 const Context& shared_context();
 

@@ -80,12 +80,6 @@ const bool has_window_cases = register_cases<WindowCases>("window");
 /// The test device, taken for a CPU or for a GPU.
 class Layers : public testing::TestWithParam<bool> {
  protected:
-  static Context context_as(bool is_gpu) {
-    core::DeviceInfo info = device_info();
-    info.is_cpu = !is_gpu;
-    return new_context(info);
-  }
-
   void SetUp() override {
     if (!GetParam() && !core::favors_long_loops(device_info())) GTEST_SKIP() << "this needs a CPU";
   }

@@ -12,6 +12,7 @@
 #include "templates/attention/attend.hpp"
 #include "templates/conv/convolve.hpp"
 #include "templates/scan/folds.hpp"
+#include "templates/sort/order.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/templates/guarded.hpp"
 
@@ -86,6 +87,7 @@ std::vector<planner::Step> steps_in(DType dtype, int64_t side) {
     results.push_back(
         kernels::convolve(image, weight, {kernels::Window::centered({3, 3}), is_last}));
   }
+  results.push_back(kernels::sort_by_key(vector, vector, 0).back());
   std::vector<planner::Step> steps;
   steps.reserve(results.size());
   for (const View& result : results) steps.push_back(plan_of(result).at(0));

@@ -89,6 +89,18 @@ void bind_calls(nb::module_& module) {
   bind("_inclusive_scan", inclusive_scan);
   bind("_transform_inclusive_scan", transform_inclusive_scan);
   bind("_transform_exclusive_scan", transform_exclusive_scan);
+  bind("_inclusive_scan_by_key", inclusive_scan_by_key);
+  bind("_reduce_by_key", reduce_by_key);
+  bind("_unique", unique);
+  bind("_remove_if", remove_if);
+  bind("_stable_sort", stable_sort);
+  bind("_stable_sort_by_key", stable_sort_by_key);
+  bind("_lower_bound", lower_bound);
+  bind("_upper_bound", upper_bound);
+  bind("_min_element", min_element);
+  bind("_max_element", max_element);
+  module.def("_exclusive_scan_by_key", exclusive_scan_by_key, "keys"_a, "source"_a, "out"_a,
+             "init"_a.none(), "equal"_a, "op"_a, Releases());
   module.def("_reduce", reduce, "source"_a, "init"_a.none(), "op"_a, Releases());
   module.def("_exclusive_scan", exclusive_scan, "source"_a, "out"_a, "init"_a.none(), "op"_a,
              Releases());

@@ -25,11 +25,10 @@ const std::array<nb::handle, dtype_count>& dtype_objects() {
   return objects;
 }
 
-/// With no `overflow` error, a huge integer is clipped.
-std::int64_t to_integer(nb::handle object, PyObject* overflow) {
-  const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), overflow);
-  if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  return value;
+/// Whether it is one of Python's own kinds of basic index.
+bool is_basic(nb::handle item) {
+  return PyLong_CheckExact(item.ptr()) || PySlice_Check(item.ptr()) || item.is_none() ||
+         item.ptr() == Py_Ellipsis;
 }
 
 Index to_index(nb::handle item) {
@@ -42,8 +41,7 @@ Index to_index(nb::handle item) {
     const auto* slice = reinterpret_cast<PySliceObject*>(item.ptr());
     return Slice{bound(slice->start), bound(slice->stop), bound(slice->step).value_or(1)};
   }
-  if (PyLong_CheckExact(item.ptr())) return to_integer(item, PyExc_IndexError);
-  return to_integer(helper("position")(item), PyExc_IndexError);
+  return to_integer(item, PyExc_IndexError);
 }
 
 /// Nothing unless the object is exactly a bool, an int or a float: NumPy's float64 derives from
@@ -78,6 +76,17 @@ std::optional<Operand> read_operand(nb::handle object, const Array* beside, cons
 }
 
 }  // namespace
+
+std::int64_t to_integer(nb::handle object, PyObject* overflow) {
+  const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), overflow);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return value;
+}
+
+std::string_view to_text(nb::handle object) {
+  if (PyUnicode_Check(object.ptr())) return nb::borrow<nb::str>(object).c_str();
+  throw TypeError(fmt::format("expected a str, not {}", nb::inst_name(object).c_str()));
+}
 
 nb::object helper(const char* name) {
   return nb::module_::import_("tilewright._convert").attr(name);
@@ -116,10 +125,10 @@ Dims to_dims(nb::handle object) {
   // An array of shape () has no length, and may stand for an integer.
   if (PyLong_Check(object.ptr()) || PyObject_Length(object.ptr()) < 0) {
     PyErr_Clear();
-    return {to_integer(object, PyExc_ValueError)};
+    return {to_integer(object)};
   }
   Dims dims;
-  for (const nb::handle item : object) dims.push_back(to_integer(item, PyExc_ValueError));
+  for (const nb::handle item : object) dims.push_back(to_integer(item));
   return dims;
 }
 
@@ -131,11 +140,28 @@ nb::object from_dims(const Dims& dims) {
 
 Axes to_axes(nb::handle object) { return object.is_none() ? Axes() : Axes(to_dims(object)); }
 
-std::vector<Index> to_indices(nb::handle key) {
-  if (!PyTuple_Check(key.ptr())) return {to_index(key)};
-  std::vector<Index> indices;
-  for (const nb::handle item : nb::borrow<nb::tuple>(key)) indices.push_back(to_index(item));
-  return indices;
+Key to_key(nb::handle object, const Array& indexed) {
+  Key key;
+  const auto add = [&](nb::handle item) {
+    const nb::object read =
+        is_basic(item) ? nb::borrow(item) : helper("selector")(item, or_none(&indexed));
+    const Array* const array = as_array(read);
+    if (array != nullptr) key.arrays.emplace_back(key.indices.size(), *array);
+    key.indices.push_back(array != nullptr ? Index() : to_index(read));
+  };
+  if (!PyTuple_Check(object.ptr())) {
+    add(object);
+  } else {
+    for (const nb::handle item : nb::borrow<nb::tuple>(object)) add(item);
+  }
+  return key;
+}
+
+std::vector<Selector> Key::selectors() const {
+  std::vector<Selector> all;
+  for (const Index& index : indices) std::visit([&](auto each) { all.emplace_back(each); }, index);
+  for (const auto& [place, array] : arrays) all[place] = array;
+  return all;
 }
 
 Scalar to_scalar(nb::handle object, std::optional<DType> meets) {

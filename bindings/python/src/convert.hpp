@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tilewright/array.hpp>
+#include <tilewright/indexing.hpp>
 
 #include "bindings.hpp"
 
@@ -24,12 +25,25 @@ inline std::optional<Precision> to_precision(std::optional<std::string_view> nam
 }
 nb::object from_dtype(DType dtype);
 
+/// With no `overflow` error, a huge integer is clipped.
+std::int64_t to_integer(nb::handle object, PyObject* overflow = PyExc_ValueError);
+/// It lives as long as the object.
+std::string_view to_text(nb::handle object);
+
 /// An integer, or a sequence of them.
 Dims to_dims(nb::handle object);
 nb::object from_dims(const Dims& dims);
 Axes to_axes(nb::handle object);
+
 /// What stands between the brackets.
-std::vector<Index> to_indices(nb::handle key);
+struct Key {
+  std::vector<Index> indices;
+  /// Those that take the place of some of the indices.
+  std::vector<std::pair<size_t, Array>> arrays;
+
+  std::vector<Selector> selectors() const;
+};
+Key to_key(nb::handle object, const Array& indexed);
 
 /// Python's numbers are weak and NumPy's strong. `meets` is the dtype that it will be used with.
 Scalar to_scalar(nb::handle object, std::optional<DType> meets = std::nullopt);

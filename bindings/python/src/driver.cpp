@@ -71,7 +71,9 @@ void bind_context(nb::module_& module) {
       .def_ro("compiles", &Statistics::compiles)
       .def_ro("cache_loads", &Statistics::cache_loads)
       .def_ro("bytes_in_use", &Statistics::bytes_in_use)
-      .def_ro("bytes_pooled", &Statistics::bytes_pooled);
+      .def_ro("bytes_pooled", &Statistics::bytes_pooled)
+      .def_ro("copies_to_host", &Statistics::copies_to_host)
+      .def_ro("bytes_to_host", &Statistics::bytes_to_host);
 
   handle_class<Context>(module, "Context", "One device's arrays, compiled kernels and profiles.")
       .def(

@@ -1,40 +1,15 @@
-// Elementwise functions, reductions, products and rearrangements.
+// The array functions, as the module `_core._functions`. The package gives them their signatures.
 #include <string>
 
-#include <fmt/core.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 #include <tilewright/tilewright.hpp>
 
-#include "convert.hpp"
-#include "gil.hpp"
+#include "table.hpp"
 
 namespace tilewright::python {
 namespace {
 
-using namespace nb::literals;
-
-nb::class_<Array> array_class() { return nb::borrow<nb::class_<Array>>(nb::type<Array>()); }
-
-/// `call(a, b)` with both as arrays in one context, and the GIL released.
-template <class Call>
-auto on_pair(nb::handle a, nb::handle b, const Call& call) {
-  const Array* beside = first_array({a, b});
-  Array left = to_array(a, beside);
-  Array right = to_array(b, beside);
-  return released([&] { return call(std::move(left), std::move(right)); });
-}
-
-std::vector<Array> to_arrays(const nb::list& objects) {
-  const Array* beside = nullptr;
-  for (const nb::handle object : objects) {
-    if (beside == nullptr) beside = as_array(object);
-  }
-  std::vector<Array> arrays;
-  for (const nb::handle object : objects) arrays.push_back(to_array(object, beside));
-  return arrays;
-}
+using std::int64_t;
+using Reduction = Array (*)(Array, const Axes&, bool);
 
 Array choose(nb::handle condition, nb::handle a, nb::handle b) {
   const Array* beside = first_array({a, b, condition});
@@ -66,10 +41,17 @@ Array bound(nb::handle x, nb::handle low, nb::handle high) {
   });
 }
 
+Array make_full(nb::handle extents, nb::handle number, nb::handle dtype, const Context& context) {
+  const Shape shape = to_dims(extents);
+  const auto wanted = to_optional_dtype(dtype);
+  const Scalar value = to_scalar(number, wanted);
+  return released([&] { return full(shape, value, wanted, context); });
+}
+
 void bind_elementwise(nb::module_& module) {
+  nb::dict arities;
   for (const FunctionInfo& info : elementwise_functions()) {
     const std::string name(info.name);
-    const std::string doc = fmt::format("The lazy elementwise `{}`.", name);
     const Function call(name);
     const auto unary = [call](nb::handle x) {
       Operand operand = to_operand(x, nullptr);
@@ -81,171 +63,190 @@ void bind_elementwise(nb::module_& module) {
       Operand right = to_operand(b, beside);
       return released([&] { return call(std::move(left), std::move(right)); });
     };
-    if (info.arity == 1) module.def(name.c_str(), unary, doc.c_str());
-    if (info.arity == 2) module.def(name.c_str(), binary, doc.c_str());
+    if (info.arity == 1) module.def(name.c_str(), unary, nb::arg().none());
+    if (info.arity == 2) module.def(name.c_str(), binary, nb::arg().none(), nb::arg().none());
+    arities[name.c_str()] = info.arity;
   }
-  module.def("_elementwise_functions", [] {
-    nb::dict arities;
-    for (const FunctionInfo& info : elementwise_functions())
-      arities[nb::cast(info.name)] = info.arity;
-    return arities;
+  module.attr("arities") = arities;
+  module.def("where", choose);
+  module.def("clip", bound, nb::arg(), nb::arg().none(), nb::arg().none());
+  bind_call(module, "logaddexp", logaddexp);
+  bind_call(module, "nextafter", nextafter);
+  bind_call(module, "round", round);
+  bind_call(module, "isclose", isclose);
+  // It takes the expression from its second argument, so that the write can fuse it.
+  module.def(
+      "store", [](const Array& target, Array& result) { target.set(std::move(result)); },
+      Releases());
+  module.def("promote_types", [](nb::handle a, nb::handle b) {
+    return from_dtype(promote_types(to_dtype(a), to_dtype(b)));
   });
-  module.def("where", choose, "`where(condition, a, b)`: `a` where `condition` holds, else `b`.");
-  module.def("clip", bound, "a"_a, "min"_a = nb::none(), "max"_a = nb::none(),
-             "`minimum(maximum(a, min), max)`. Either bound may be None.");
-  array_class().def("clip", bound, "min"_a = nb::none(), "max"_a = nb::none());
 }
 
-/// As a function and as a method. NumPy's functions call the method with `dtype` and `out`.
-void bind_reduction(nb::module_& module, const char* name, Array (*fold)(Array, const Axes&, bool),
-                    const char* doc) {
-  const auto call = [name, fold](nb::handle x, nb::handle axis, bool keepdims, nb::handle dtype,
-                                 nb::handle out) {
-    if (!out.is_none())
-      throw TypeError(fmt::format("{}: in place of out=, write out[...] =", name));
-    Array array = to_array(x);
-    const Axes axes = to_axes(axis);
-    const auto wanted = to_optional_dtype(dtype);
-    return released([&] {
-      if (!wanted) return fold(std::move(array), axes, keepdims);
-      // A position's dtype says nothing of the elements that are compared.
-      if (!std::string_view(name).starts_with("arg")) array = array.astype(*wanted);
-      return fold(std::move(array), axes, keepdims).astype(*wanted);
-    });
-  };
-  module.def(name, call, "a"_a, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false,
-             "dtype"_a = nb::none(), "out"_a = nb::none(), doc);
-  array_class().def(name, call, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false,
-                    "dtype"_a = nb::none(), "out"_a = nb::none(), doc);
-}
-
-/// The methods are in _protocols.py.
-void bind_spread(nb::module_& module, const char* name,
-                 Array (*spread)(Array, const Axes&, bool, double), const char* doc) {
-  const auto call = [spread](nb::handle x, nb::handle axis, bool keepdims, double ddof,
-                             nb::handle dtype) {
-    Array array = to_array(x);
-    const Axes axes = to_axes(axis);
-    const auto wanted = to_optional_dtype(dtype);
-    return released([&] {
-      return spread(wanted ? array.astype(*wanted) : std::move(array), axes, keepdims, ddof);
-    });
-  };
-  module.def(name, call, "a"_a, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false,
-             "ddof"_a = 0, "dtype"_a = nb::none(), doc);
+void bind_creation(nb::module_& module) {
+  bind_call(module, "empty", empty);
+  module.def("full", make_full, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  bind_call(
+      module, "arange",
+      static_cast<Array (*)(Scalar, Scalar, Scalar, std::optional<DType>, const Context&)>(arange));
+  bind_call(module, "linspace", linspace);
+  bind_call(module, "eye", eye);
+  bind_call(
+      module, "astype", +[](Array x, DType dtype) { return std::move(x).astype(dtype); });
 }
 
 void bind_reductions(nb::module_& module) {
-  bind_reduction(module, "sum", sum, "The sum; small integers and bools sum to 64 bits.");
-  bind_reduction(module, "prod", prod, "The product of the elements.");
-  bind_reduction(module, "mean", mean, "The mean; of integers, as float32.");
-  bind_reduction(module, "norm", norm, "The Euclidean norm; of a matrix, the Frobenius norm.");
-  bind_spread(module, "var", var, "The variance: a sum of squares over their count less `ddof`.");
-  bind_spread(module, "std", tilewright::std, "The standard deviation: the square root of `var`.");
-  bind_reduction(module, "any", any, "Whether any element is nonzero.");
-  bind_reduction(module, "all", all, "Whether every element is nonzero.");
-  bind_reduction(module, "max", max, "The largest element; NaN wins.");
-  bind_reduction(module, "min", min, "The smallest element; NaN wins.");
-  bind_reduction(module, "argmax", argmax, "The first position of the maximum or of a NaN.");
-  bind_reduction(module, "argmin", argmin, "The first position of the minimum or of a NaN.");
-  const auto running_sums = [](nb::handle x, std::optional<int64_t> axis, nb::handle dtype,
-                               nb::handle out) {
-    if (!out.is_none()) throw TypeError("cumsum: in place of out=, write out[...] =");
-    Array array = to_array(x);
-    const auto wanted = to_optional_dtype(dtype);
-    return released([&] { return cumsum(std::move(array), axis, wanted); });
-  };
-  const char* const doc = "The running sums along an axis, or of the flattened array.";
-  module.def("cumsum", running_sums, "a"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(),
-             "out"_a = nb::none(), doc);
-  array_class().def("cumsum", running_sums, "axis"_a = nb::none(), "dtype"_a = nb::none(),
-                    "out"_a = nb::none(), doc);
-  module.def(
-      "values_eq", [](nb::handle a, nb::handle b) { return on_pair(a, b, values_eq); },
-      "Whether two arrays' shapes, dtypes and elements are equal. NaN equals NaN.");
-  module.def(
-      "values_eq_approx",
-      [](nb::handle a, nb::handle b, std::optional<double> rtol, std::optional<double> atol) {
-        return on_pair(a, b, [&](const Array& left, const Array& right) {
-          return values_eq_approx(left, right, rtol, atol);
-        });
-      },
-      "a"_a, "b"_a, "rtol"_a = nb::none(), "atol"_a = nb::none(),
-      "`values_eq`, but floats need only satisfy |a - b| <= atol + rtol * |b|.");
+  for (const auto& [name, fold] :
+       std::initializer_list<std::pair<const char*, Reduction>>{{"sum", sum},
+                                                                {"prod", prod},
+                                                                {"mean", mean},
+                                                                {"norm", norm},
+                                                                {"any", any},
+                                                                {"all", all},
+                                                                {"max", max},
+                                                                {"min", min},
+                                                                {"argmax", argmax},
+                                                                {"argmin", argmin},
+                                                                {"count_nonzero", count_nonzero},
+                                                                {"median", median}})
+    bind_call(module, name, fold);
+  bind_call(module, "var", var);
+  bind_call(module, "std", tilewright::std);
+  bind_call(module, "cumsum", cumsum);
+  bind_call(module, "cumprod", cumprod);
+  bind_call(module, "cumulative_sum", cumulative_sum);
+  bind_call(module, "cumulative_prod", cumulative_prod);
+  bind_call(module, "diff", diff);
+  bind_call(module, "allclose", allclose);
+  bind_call(module, "array_equal", array_equal);
+  bind_call(module, "values_eq", values_eq);
+  bind_call(module, "values_eq_approx", values_eq_approx);
 }
 
 void bind_products(nb::module_& module) {
-  module.def(
-      "dot",
-      [](nb::handle a, nb::handle b, std::optional<std::string_view> mode) {
-        return on_pair(a, b, [precision = to_precision(mode)](Array left, Array right) {
-          return dot(std::move(left), std::move(right), precision);
-        });
-      },
-      "a"_a, "b"_a, "precision"_a = nb::none(),
-      "Sums over the last axis of `a` and the second to last of `b`.");
-  module.def(
-      "matmul",
-      [](nb::handle a, nb::handle b, std::optional<std::string_view> mode, nb::handle dtype) {
-        const auto wanted = to_optional_dtype(dtype);
-        return on_pair(a, b, [&, precision = to_precision(mode)](Array left, Array right) {
-          return wanted ? matmul_as(*wanted, std::move(left), std::move(right), precision)
-                        : matmul(std::move(left), std::move(right), precision);
-        });
-      },
-      "a"_a, "b"_a, "precision"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(),
-      "Multiplies stacks of matrices, whose batches broadcast. The sums go straight to `dtype`.");
-  module.def(
-      "outer", [](nb::handle a, nb::handle b) { return on_pair(a, b, outer); },
-      "The matrix of all products of two flattened arrays' elements.");
-}
-
-void bind_joining(nb::module_& module, const char* name,
-                  Array (*joining)(std::vector<Array>, std::int64_t), const char* doc) {
-  module.def(
-      name,
-      [joining](nb::handle objects, std::int64_t axis) {
-        std::vector<Array> arrays = to_arrays(nb::list(objects));
-        return released([&] { return joining(std::move(arrays), axis); });
-      },
-      "arrays"_a, "axis"_a = 0, doc);
+  bind_call(module, "dot", dot);
+  bind_call(module, "matmul", matmul);
+  bind_call(module, "matmul_as", matmul_as);
+  bind_call(module, "outer", outer);
+  bind_call(module, "tensordot", tensordot);
+  bind_call(module, "vecdot", vecdot);
+  bind_call(module, "einsum", einsum);
+  bind_call(module, "cross", cross);
+  bind_call(module, "matrix_power", matrix_power);
+  bind_call(module, "trace", trace);
+  bind_call(module, "vector_norm", vector_norm);
+  bind_call(module, "matrix_norm", matrix_norm);
 }
 
 void bind_manipulation(nb::module_& module) {
-  bind_joining(module, "concatenate", concatenate, "Joins arrays along an existing axis.");
-  bind_joining(module, "stack", stack, "Joins arrays of one shape along a new axis.");
-  module.def(
-      "transpose",
-      [](nb::handle x, nb::handle axes) { return transpose(to_array(x), to_axes(axes)); }, "a"_a,
-      "axes"_a = nb::none(), "A view with the axes in this order; by default, reversed.");
-  module.def(
-      "broadcast_to",
-      [](nb::handle x, nb::handle shape) { return broadcast_to(to_array(x), to_dims(shape)); },
-      "array"_a, "shape"_a, "A view that repeats the array. It cannot be written to.");
-  module.def(
-      "diag",
-      [](nb::handle x, std::int64_t k) {
-        Array array = to_array(x);
-        return released([&] { return diag(std::move(array), k); });
-      },
-      "v"_a, "k"_a = 0, "Of a matrix, a view of a diagonal; of a vector, a new diagonal matrix.");
-  module.def(
-      "specify_shape",
-      [](nb::handle x, const std::vector<std::optional<std::int64_t>>& shape) {
-        const Array array = specify_shape(to_array(x), shape);
-        return as_array(x) != nullptr ? nb::borrow(x) : nb::cast(array);
-      },
-      "a"_a, "shape"_a,
-      "`a` if it has this shape, where None matches any extent; else ValueError.");
+  bind_call(
+      module, "reshape", +[](Array x, const Shape& shape) { return x.reshape(shape); });
+  bind_call(module, "transpose", transpose);
+  bind_call(module, "broadcast_to", broadcast_to);
+  bind_call(module, "diag", diag);
+  bind_call(module, "expand_dims", expand_dims);
+  bind_call(module, "squeeze", squeeze);
+  bind_call(module, "flip", flip);
+  bind_call(module, "moveaxis", moveaxis);
+  bind_call(module, "swapaxes", swapaxes);
+  bind_call(module, "matrix_transpose", matrix_transpose);
+  bind_call(module, "diagonal", diagonal);
+  bind_call(module, "sliding_window_view", sliding_window_view);
+  module.def("broadcast_shapes", [](nb::handle shapes) {
+    return from_dims(broadcast_shapes(from_python<std::vector<Shape>>(shapes, nullptr)));
+  });
+  bind_call(module, "broadcast_arrays", broadcast_arrays);
+  bind_call(module, "unstack", unstack);
+  bind_call(module, "split_at", split_at);
+  bind_call(module, "split", split);
+  bind_call(module, "array_split", array_split);
+  bind_call(module, "flatten", flatten);
+  bind_call(module, "roll", roll);
+  bind_call(module, "tile", tile);
+  bind_call(module, "repeat", repeat);
+  bind_call(module, "pad", pad);
+  bind_call(module, "tril", tril);
+  bind_call(module, "triu", triu);
+  bind_call(module, "meshgrid", meshgrid);
+  bind_call(module, "concatenate", concatenate);
+  bind_call(module, "stack", stack);
+  bind_call(module, "vstack", vstack);
+  bind_call(module, "hstack", hstack);
+  bind_call(module, "specify_shape", specify_shape);
+}
+
+void bind_searching(nb::module_& module) {
+  bind_call(module, "take", take);
+  bind_call(module, "take_along_axis", take_along_axis);
+  bind_call(module, "flatnonzero", flatnonzero);
+  bind_call(module, "nonzero", nonzero);
+  bind_call(module, "sort", sort);
+  bind_call(module, "argsort", argsort);
+  bind_call(
+      module, "top_k", +[](Array x, int64_t k, int64_t axis, bool largest) {
+        const TopK top = top_k(std::move(x), k, axis, largest);
+        return std::pair(top.values, top.indices);
+      });
+  bind_call(module, "searchsorted", searchsorted);
+  bind_call(
+      module, "find_unique", +[](Array x, bool with_indices, bool equal_nan) {
+        const DistinctElements found = find_unique(std::move(x), with_indices, equal_nan);
+        return std::tuple(found.values, found.indices, found.inverse_indices, found.counts);
+      });
+  bind_call(module, "bincount", bincount);
+  bind_call(module, "histogram_bin_edges", histogram_bin_edges);
+  bind_call(module, "histogram", histogram);
+}
+
+void bind_random(nb::module_& module) {
+  using Self = const RandomGenerator&;
+  using Size = const std::optional<Shape>&;
+  using Type = std::optional<DType>;
+  nb::class_<RandomGenerator>(module, "RandomGenerator")
+      .def(nb::init<std::optional<std::uint64_t>, const Context&>(), nb::arg().none(), nb::arg());
+  bind_call(
+      module, "random",
+      +[](Self self, const Shape& shape, DType dtype) { return self.random(shape, dtype); });
+  bind_call(
+      module, "standard_normal", +[](Self self, const Shape& shape, DType dtype) {
+        return self.standard_normal(shape, dtype);
+      });
+  bind_call(
+      module, "uniform", +[](Self self, Operand low, Operand high, Size shape, Type dtype) {
+        return self.uniform(std::move(low), std::move(high), shape, dtype);
+      });
+  bind_call(
+      module, "normal", +[](Self self, Operand loc, Operand scale, Size shape, Type dtype) {
+        return self.normal(std::move(loc), std::move(scale), shape, dtype);
+      });
+  bind_call(
+      module, "integers",
+      +[](Self self, Scalar low, Scalar high, const Shape& shape, DType dtype, bool endpoint) {
+        return self.integers(low, high, shape, dtype, endpoint);
+      });
+  bind_call(
+      module, "permutation", +[](Self self, int64_t count) { return self.permutation(count); });
+  bind_call(
+      module, "permute",
+      +[](Self self, Array x, int64_t axis) { return self.permutation(std::move(x), axis); });
+  bind_call(
+      module, "choice",
+      +[](Self self, int64_t count, const Shape& shape, bool replace, std::optional<Array> p) {
+        return self.choice(count, shape, replace, std::move(p));
+      });
+  bind_call(
+      module, "choose_from",
+      +[](Self self, Array x, const Shape& shape, bool replace, std::optional<Array> p,
+          int64_t axis) { return self.choice(std::move(x), shape, replace, std::move(p), axis); });
 }
 
 }  // namespace
 
 void bind_functions(nb::module_& module) {
-  bind_elementwise(module);
-  bind_reductions(module);
-  bind_manipulation(module);
-  bind_products(module);
+  nb::module_ functions = module.def_submodule("_functions");
+  for (const auto bind_some : {bind_elementwise, bind_creation, bind_reductions, bind_products,
+                               bind_manipulation, bind_searching, bind_random})
+    bind_some(functions);
 }
 
 }  // namespace tilewright::python

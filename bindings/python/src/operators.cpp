@@ -141,10 +141,14 @@ PyObject* matrix_multiply_in_place(PyObject* self, PyObject* other) {
 
 PyObject* get_item(PyObject* self, PyObject* key) {
   return guarded([&] {
-    const std::vector<Index> indices = to_indices(key);
-    Array view = self_of(self).view(indices);
+    const Array& whole = self_of(self);
+    const Key read = to_key(key, whole);
+    if (!read.arrays.empty())
+      return nb::cast(released([&] { return get_items(whole, read.selectors()); }));
+    const std::vector<Index>& indices = read.indices;
+    Array view = whole.view(indices);
     // Where NumPy gives a scalar, later writes must not show: an expression keeps its value.
-    if (view.ndim() == 0 && indices.size() == self_of(self).ndim() &&
+    if (view.ndim() == 0 && indices.size() == whole.ndim() &&
         std::none_of(indices.begin(), indices.end(),
                      [](const Index& each) { return std::holds_alternative<Ellipsis>(each); })) {
       view = released([&] { return view.astype(view.dtype()); });
@@ -156,12 +160,14 @@ PyObject* get_item(PyObject* self, PyObject* key) {
 int set_item(PyObject* self, PyObject* key, PyObject* item) {
   const nb::object done = nb::steal(guarded([&] {
     if (item == nullptr) throw ValueError("an array's elements cannot be deleted");
-    if (const Array* mask = as_array(key); mask != nullptr && mask->dtype() == boolean)
-      return helper("put_where")(nb::handle(self), nb::handle(key), nb::handle(item));
-    const Array target = self_of(self).view(to_indices(key));
+    const Key read = to_key(key, self_of(self));
+    const Array target = read.arrays.empty() ? self_of(self).view(read.indices) : self_of(self);
     auto value = take_temporary(item);
     if (!value) value = to_stored(item, target);
-    released([&] { target.set(std::move(*value)); });
+    released([&] {
+      read.arrays.empty() ? target.set(std::move(*value))
+                          : set_items(target, read.selectors(), std::move(*value));
+    });
     return nb::object(nb::none());
   }));
   return done.is_valid() ? 0 : -1;

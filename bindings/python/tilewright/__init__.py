@@ -1,26 +1,35 @@
 """Array expressions, with NumPy's names and results, fused into tuned OpenCL kernels."""
 
-from . import _core, _protocols  # noqa: F401 (importing _protocols completes Array)
+import math as _math
+import typing as _typing
+
+from . import _core, _methods, _protocols  # noqa: F401 (importing the last two completes Array)
 from . import driver as driver
+from . import linalg as linalg
 from . import nn as nn
+from . import random as random
 from . import templates as templates
 from ._core import *  # noqa: F403
+from ._creation import *  # noqa: F403
+from ._dlpack import from_dlpack as from_dlpack
 from ._dtypes import DType as DType
-from ._functions import empty_like as empty_like
-from ._functions import full_like as full_like
-from ._functions import join as join
-from ._functions import ones_like as ones_like
-from ._functions import reshape as reshape
-from ._functions import zeros_like as zeros_like
+from ._elementwise import *  # noqa: F403
 from ._host import array as array
 from ._host import asarray as asarray
+from ._inspection import *  # noqa: F403
+from ._manipulation import *  # noqa: F403
+from ._operators import *  # noqa: F403
+from ._products import *  # noqa: F403
 from ._profiles import Profile as Profile
 from ._pyopencl import from_pyopencl as from_pyopencl
 from ._pyopencl import to_pyopencl as to_pyopencl
+from ._reductions import *  # noqa: F403
+from ._searching import *  # noqa: F403
 from ._user_templates import make_template as make_template
 from ._user_templates import tune as tune
 
 __version__ = _core.__version__
+__array_api_version__ = "2024.12"
 
 bool = bool_ = DType.bool_
 int8 = DType.int8
@@ -37,14 +46,12 @@ float32 = DType.float32
 float64 = DType.float64
 
 newaxis = None
+e, inf, nan, pi = _math.e, _math.inf, _math.nan, _math.pi
 
-# NumPy's second names.
-absolute = _core.abs
-mod = _core.remainder
-power = _core.pow
-true_divide = _core.divide
-
-# ISAAC's and PyTorch's.
-clamp = _core.clip
+# ISAAC's names.
 profile = Profile
-reduce_1d = _core.dot
+reduce_1d = dot  # noqa: F405
+
+if not _typing.TYPE_CHECKING:
+    # `from tilewright import *` leaves a program Python's own `random` and `round`.
+    __all__ = [name for name in dir() if name[0] != "_" and name not in ("random", "round")]

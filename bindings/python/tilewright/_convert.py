@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import numbers
 import operator
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import Array, where
+from ._core import Array
 from ._dtypes import DType
 from ._dtypes import as_dtype as as_dtype
 from ._foreign import is_foreign as is_foreign
 from ._foreign import operate as operate
 from ._foreign import operate_in_place as operate_in_place
-from ._host import array, asarray, refuse_masked
+from ._host import array, refuse_masked
 from ._proxy import resolve
 
 # A Python number, with its dtype if it is strong.
@@ -73,32 +74,23 @@ def expression(obj: Any) -> Array:
     return resolved
 
 
-def position(obj: Any) -> int:
-    """An index that is not exactly an int."""
+def selector(obj: Any, indexed: Array) -> int | Array:
+    """An index that is none of Python's basic ones."""
+    obj = resolve(obj, indexed)
     if not isinstance(obj, (bool, np.bool_)):
-        try:
+        with contextlib.suppress(TypeError):
             return operator.index(obj)
-        except TypeError:
-            pass
-    if isinstance(obj, (Array, np.ndarray, list)):
-        raise IndexError(
-            f"cannot index by this {type(obj).__name__}: there is only `a[mask] = value`, "
-            "with a Tilewright mask; use where, or thrust.DVPermutation"
-        )
+    if isinstance(obj, Array):
+        return obj
+    if isinstance(obj, (np.ndarray, np.bool_, bool, list, tuple, range)):
+        host = np.asarray(obj)
+        is_empty_list = host.size == 0 and not isinstance(obj, np.ndarray)
+        if is_empty_list or host.dtype.kind in "biu":
+            return array(obj, DType.int64 if is_empty_list else None, indexed.context)
     raise IndexError(
-        f"only integers, slices, ... and None are valid indices, not {type(obj).__name__}"
+        "only integers, slices, ..., None and arrays of integers or bools are valid indices, "
+        f"not this {type(obj).__name__}"
     )
-
-
-def put_where(target: Array, mask: Array, value: Any) -> None:
-    """`target[mask] = value`, for a single value."""
-    if mask.shape != target.shape[: mask.ndim]:
-        raise IndexError(f"a mask of shape {mask.shape} does not match shape {target.shape}")
-    value = asarray(value, target.dtype, target.context)
-    if value.size != 1:
-        raise ValueError(f"a mask takes a single value, not shape {value.shape}; use where")
-    spread = mask.reshape(mask.shape + (1,) * (target.ndim - mask.ndim))
-    target[...] = where(spread, value.reshape(()), target)
 
 
 def _is_number(obj: Any) -> bool:

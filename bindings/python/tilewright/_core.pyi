@@ -1,62 +1,24 @@
 import os
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from types import EllipsisType
 from typing import Any, ClassVar, Literal, Protocol, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 import numpy.typing as npt
 
-from ._dtypes import DType, DTypeLike
+from . import _elementwise, _inspection, _manipulation, _products, _reductions, _searching
+from ._dtypes import DType
 from ._profiles import Key, Profile
 from ._proxy import Proxy
 
 __version__: str
 
 _Operand: TypeAlias = Array | npt.ArrayLike
-_Number: TypeAlias = float | np.generic | Array | Proxy
 _Dims: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
-_Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | _Operand | None
 _Precision: TypeAlias = Literal["ieee", "tf32x3", "tf32"]
 _Candidate: TypeAlias = tuple[str, dict[str, int]]
 _Bytes: TypeAlias = bytearray | npt.NDArray[np.uint8]
-_Unary: TypeAlias = Callable[[_Operand], Array]
-_Binary: TypeAlias = Callable[[_Operand, _Operand], Array]
-
-class _Reduction(Protocol):
-    def __call__(
-        self,
-        a: _Operand,
-        axis: _Dims | None = None,
-        *,
-        keepdims: bool = False,
-        dtype: DTypeLike | None = None,
-    ) -> Array: ...
-
-class _ReductionMethod(Protocol):
-    def __call__(
-        self, axis: _Dims | None = None, *, keepdims: bool = False, dtype: DTypeLike | None = None
-    ) -> Array: ...
-
-class _Spread(Protocol):
-    def __call__(
-        self,
-        a: _Operand,
-        axis: _Dims | None = None,
-        *,
-        keepdims: bool = False,
-        ddof: float = 0,
-        dtype: DTypeLike | None = None,
-    ) -> Array: ...
-
-class _SpreadMethod(Protocol):
-    def __call__(
-        self,
-        axis: _Dims | None = None,
-        *,
-        keepdims: bool = False,
-        ddof: float = 0,
-        dtype: DTypeLike | None = None,
-    ) -> Array: ...
 
 class Platform:
     @property
@@ -95,6 +57,10 @@ class Statistics:
     def bytes_in_use(self) -> int: ...
     @property
     def bytes_pooled(self) -> int: ...
+    @property
+    def copies_to_host(self) -> int: ...
+    @property
+    def bytes_to_host(self) -> int: ...
 
 class Context:
     def __init__(self, device: Device, *, profiling: bool = False) -> None: ...
@@ -203,19 +169,35 @@ def _make_template(declaration: str, files: dict[str, bytes], /) -> UserTemplate
 
 class Array:
     __hash__: ClassVar[None]  # type: ignore[assignment]
-    sum: _ReductionMethod
-    prod: _ReductionMethod
-    def cumsum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array: ...
-    mean: _ReductionMethod
-    var: _SpreadMethod
-    std: _SpreadMethod
-    norm: _ReductionMethod
-    any: _ReductionMethod
-    all: _ReductionMethod
-    max: _ReductionMethod
-    min: _ReductionMethod
-    argmax: _ReductionMethod
-    argmin: _ReductionMethod
+    sum = _reductions.sum
+    prod = _reductions.prod
+    mean = _reductions.mean
+    var = _reductions.var
+    std = _reductions.std
+    norm = _reductions.norm
+    any = _reductions.any
+    all = _reductions.all
+    max = _reductions.max
+    min = _reductions.min
+    argmax = _reductions.argmax
+    argmin = _reductions.argmin
+    cumsum = _reductions.cumsum
+    cumprod = _reductions.cumprod
+    clip = _elementwise.clip
+    round = _elementwise.round
+    flatten = _manipulation.flatten
+    ravel = _manipulation.ravel
+    squeeze = _manipulation.squeeze
+    swapaxes = _manipulation.swapaxes
+    diagonal = _manipulation.diagonal
+    repeat = _manipulation.repeat
+    dot = _products.dot
+    trace = _products.trace
+    argsort = _searching.argsort
+    searchsorted = _searching.searchsorted
+    take = _searching.take
+    nonzero = _searching.nonzero
+    astype = _inspection.astype
     def __init__(self, same: Array, /) -> None: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -235,11 +217,21 @@ class Array:
     def _strides(self) -> tuple[int, ...]: ...
     @property
     def _offset(self) -> int: ...
-    def astype(self, dtype: DTypeLike) -> Array: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def itemsize(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def mT(self) -> Array: ...
+    @property
+    def device(self) -> Context: ...
+    def to_device(self, device: Context | Device, /, *, stream: None = None) -> Array: ...
+    def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool = True) -> None: ...
+    def fill(self, value: _Operand) -> None: ...
     def reshape(self, *shape: _Dims) -> Array: ...
-    def ravel(self) -> Array: ...
     def transpose(self, *axes: _Dims | None) -> Array: ...
-    def clip(self, min: _Operand | None = None, max: _Operand | None = None) -> Array: ...
     def copy(self) -> Array: ...
     def item(self) -> Any: ...
     def numpy(self) -> npt.NDArray[Any]: ...
@@ -254,6 +246,9 @@ class Array:
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
     ) -> Any: ...
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any: ...
+    def __dlpack__(self, /, **options: Any) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Array]: ...
     def __reversed__(self) -> Iterator[Array]: ...
@@ -348,131 +343,28 @@ class _Functor:
         self, captures: dict[str, _Scalar | _Vector], parameters: list[str], body: str, /
     ) -> None: ...
 
-negative: _Unary
-positive: _Unary
-abs: _Unary
-sign: _Unary
-square: _Unary
-reciprocal: _Unary
-sqrt: _Unary
-cbrt: _Unary
-exp: _Unary
-exp2: _Unary
-expm1: _Unary
-log: _Unary
-log2: _Unary
-log10: _Unary
-log1p: _Unary
-sin: _Unary
-cos: _Unary
-tan: _Unary
-arcsin: _Unary
-arccos: _Unary
-arctan: _Unary
-sinh: _Unary
-cosh: _Unary
-tanh: _Unary
-arcsinh: _Unary
-arccosh: _Unary
-arctanh: _Unary
-erf: _Unary
-floor: _Unary
-ceil: _Unary
-trunc: _Unary
-rint: _Unary
-isnan: _Unary
-isinf: _Unary
-isfinite: _Unary
-signbit: _Unary
-logical_not: _Unary
-invert: _Unary
+class _Functions(Protocol):
+    arities: dict[str, int]
+    RandomGenerator: Callable[[int | None, Context], object]
+    promote_types: Callable[..., DType]
+    broadcast_shapes: Callable[..., tuple[int, ...]]
+    allclose: Callable[..., bool]
+    array_equal: Callable[..., bool]
+    values_eq: Callable[..., bool]
+    values_eq_approx: Callable[..., bool]
+    broadcast_arrays: Callable[..., list[Array]]
+    unstack: Callable[..., list[Array]]
+    split_at: Callable[..., list[Array]]
+    split: Callable[..., list[Array]]
+    array_split: Callable[..., list[Array]]
+    meshgrid: Callable[..., list[Array]]
+    nonzero: Callable[..., list[Array]]
+    top_k: Callable[..., tuple[Array, Array]]
+    find_unique: Callable[..., tuple[Array, Array, Array, Array]]
+    def __getattr__(self, name: str) -> Callable[..., Array]: ...
 
-add: _Binary
-subtract: _Binary
-multiply: _Binary
-divide: _Binary
-floor_divide: _Binary
-remainder: _Binary
-fmod: _Binary
-pow: _Binary
-maximum: _Binary
-minimum: _Binary
-arctan2: _Binary
-hypot: _Binary
-copysign: _Binary
-equal: _Binary
-not_equal: _Binary
-less: _Binary
-less_equal: _Binary
-greater: _Binary
-greater_equal: _Binary
-logical_and: _Binary
-logical_or: _Binary
-logical_xor: _Binary
-bitwise_and: _Binary
-bitwise_or: _Binary
-bitwise_xor: _Binary
-left_shift: _Binary
-right_shift: _Binary
+_functions: _Functions
 
-sum: _Reduction
-prod: _Reduction
-mean: _Reduction
-var: _Spread
-std: _Spread
-norm: _Reduction
-any: _Reduction
-all: _Reduction
-max: _Reduction
-min: _Reduction
-argmax: _Reduction
-argmin: _Reduction
-
-def empty(
-    shape: _Dims, dtype: DTypeLike | None = None, context: Context | None = None
-) -> Array: ...
-def zeros(
-    shape: _Dims, dtype: DTypeLike | None = None, context: Context | None = None
-) -> Array: ...
-def ones(shape: _Dims, dtype: DTypeLike | None = None, context: Context | None = None) -> Array: ...
-def full(
-    shape: _Dims,
-    fill_value: _Number,
-    dtype: DTypeLike | None = None,
-    context: Context | None = None,
-) -> Array: ...
-def arange(
-    start: _Number,
-    stop: _Number | None = None,
-    step: _Number = 1,
-    dtype: DTypeLike | None = None,
-    context: Context | None = None,
-) -> Array: ...
-def eye(
-    N: int,
-    M: int | None = None,
-    k: int = 0,
-    dtype: DTypeLike | None = None,
-    context: Context | None = None,
-) -> Array: ...
-def where(condition: _Operand, a: _Operand, b: _Operand, /) -> Array: ...
-def clip(a: _Operand, min: _Operand | None = None, max: _Operand | None = None) -> Array: ...
-def cumsum(a: _Operand, axis: int | None = None, dtype: DTypeLike | None = None) -> Array: ...
-def values_eq(a: _Operand, b: _Operand, /) -> bool: ...
-def values_eq_approx(
-    a: _Operand, b: _Operand, rtol: float | None = None, atol: float | None = None
-) -> bool: ...
-def dot(a: _Operand, b: _Operand, precision: _Precision | None = None) -> Array: ...
-def matmul(
-    a: _Operand, b: _Operand, precision: _Precision | None = None, *, dtype: DTypeLike | None = None
-) -> Array: ...
-def outer(a: _Operand, b: _Operand, /) -> Array: ...
-def concatenate(arrays: Iterable[_Operand], axis: int = 0) -> Array: ...
-def stack(arrays: Iterable[_Operand], axis: int = 0) -> Array: ...
-def transpose(a: _Operand, axes: _Dims | None = None) -> Array: ...
-def broadcast_to(array: _Operand, shape: _Dims) -> Array: ...
-def diag(v: _Operand, k: int = 0) -> Array: ...
-def specify_shape(a: _Operand, shape: Sequence[int | None]) -> Array: ...
 @overload
 def assign(target: Array, expression: _Operand) -> Statement: ...
 @overload
@@ -531,7 +423,6 @@ def find_device(index_or_name: str) -> Device: ...
 def default_device() -> Device: ...
 def default_context() -> Context: ...
 def set_default_context(context: Context) -> None: ...
-def _elementwise_functions() -> dict[str, int]: ...
 def _templates() -> list[tuple[str, str, list[str], dict[str, list[Any]]]]: ...
 def _template_aliases() -> dict[str, str]: ...
 def _named_candidate(name: str, variant: str, parameters: dict[str, int], /) -> _Candidate: ...
@@ -583,3 +474,32 @@ def _transform_inclusive_scan(
 def _transform_exclusive_scan(
     source: _Vector, out: _Vector, unary: _Functor, init: _Scalar, binary: _Functor, /
 ) -> None: ...
+def _inclusive_scan_by_key(
+    keys: _Vector, source: _Vector, out: _Vector, equal: _Functor, op: _Functor, /
+) -> None: ...
+def _exclusive_scan_by_key(
+    keys: _Vector,
+    source: _Vector,
+    out: _Vector,
+    init: _Scalar | None,
+    equal: _Functor,
+    op: _Functor,
+    /,
+) -> None: ...
+def _reduce_by_key(
+    keys: _Vector,
+    source: _Vector,
+    keys_out: _Vector,
+    out: _Vector,
+    equal: _Functor,
+    op: _Functor,
+    /,
+) -> int: ...
+def _unique(vector: _Vector, equal: _Functor, /) -> int: ...
+def _remove_if(vector: _Vector, pred: _Functor, /) -> int: ...
+def _stable_sort(vector: _Vector, less: _Functor, /) -> None: ...
+def _stable_sort_by_key(keys: _Vector, values: _Vector, less: _Functor, /) -> None: ...
+def _lower_bound(ordered: _Vector, values: _Vector, out: _Vector, less: _Functor, /) -> None: ...
+def _upper_bound(ordered: _Vector, values: _Vector, out: _Vector, less: _Functor, /) -> None: ...
+def _min_element(vector: _Vector, less: _Functor, /) -> int: ...
+def _max_element(vector: _Vector, less: _Functor, /) -> int: ...

@@ -73,7 +73,7 @@ def operate(name: str, left: Any, right: Any) -> Any:
             return result
     if handles_ufuncs(other) or isinstance(other, np.ndarray):
         return getattr(np, name)(left, right)
-    return _core.matmul(left, right) if name == "matmul" else NotImplemented
+    return _core._functions.matmul(left, right, None) if name == "matmul" else NotImplemented
 
 
 def operate_in_place(name: str, target: Array, other: Any) -> Any:

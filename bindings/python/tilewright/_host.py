@@ -8,19 +8,27 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ._core import Array, Context, empty
+from ._arguments import Place, to_context
+from ._core import Array, Context, _functions
 from ._dtypes import DType, DTypeLike, as_dtype, numpy_dtype
 from ._proxy import resolve
 from ._rounding import without_false_ties
 
 
-def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
+def array(
+    obj: Any,
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+    *,
+    device: Place | None = None,
+) -> Array:
     """A new array with the values of a number, nested lists, a NumPy array or another array.
 
     Python's floats become float32; NumPy's arrays and scalars keep their dtype.
     """
     obj = resolve(obj)
     wanted = None if dtype is None else as_dtype(dtype)
+    context = context if device is None else to_context(context, device)
     if isinstance(obj, Array):
         wanted = wanted or obj.dtype
         if context is None or context == obj.context:
@@ -37,17 +45,36 @@ def array(obj: Any, dtype: DTypeLike | None = None, context: Context | None = No
     if wanted is DType.bool_:
         # NumPy takes any nonzero byte for True, as in Pillow's masks, but kernels expect 1.
         host = np.asarray(host.view(np.uint8) != 0)
-    result = empty(host.shape, wanted, context)
+    result = _functions.empty(host.shape, wanted, to_context(context))
     result._write(_bytes_of(host))
     return result
 
 
-def asarray(obj: Any, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
-    """`obj` itself if it is an array of this dtype and context; else as `array`."""
+def asarray(
+    obj: Any,
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+    *,
+    device: Place | None = None,
+    copy: bool | None = None,
+) -> Array:
+    """`obj` itself if it is an array of this dtype and context; else as `array`.
+
+    `copy=True` asks for a new array, and `copy=False` raises ValueError in place of making one.
+    """
     obj = resolve(obj)
-    if isinstance(obj, Array) and context in (None, obj.context):
-        return obj if dtype is None or obj.dtype is as_dtype(dtype) else obj.astype(dtype)
-    return array(obj, dtype, context)
+    context = context if device is None else to_context(context, device)
+    is_there = isinstance(obj, Array) and context in (None, obj.context)
+    result: Array = obj
+    if is_there and not copy and (dtype is None or obj.dtype is as_dtype(dtype)):
+        return result
+    if copy is False:
+        raise ValueError("asarray: this takes a copy, and copy is False")
+    return (
+        result.astype(obj.dtype if dtype is None else dtype)
+        if is_there
+        else array(obj, dtype, context)
+    )
 
 
 def is_masked_array(obj: Any) -> bool:

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 import numpy.typing as npt
 
-from . import _core, _foreign, _host, _printing, _ufuncs
-from ._core import Array, empty
+from . import _dlpack, _foreign, _host, _printing, _ufuncs
+from ._core import Array
+from ._creation import empty
 from ._dtypes import as_dtype
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -31,6 +32,17 @@ _method("to_host")(_host.to_host)
 _method("__str__")(_printing.to_str)
 _method("__repr__")(_printing.to_repr)
 _method("__array_ufunc__")(_ufuncs.apply_ufunc)
+_method("__dlpack__")(_dlpack.to_capsule)
+_method("__dlpack_device__")(_dlpack.find_device)
+
+
+@_method("__array_namespace__")
+def _namespace(self: Array, /, *, api_version: str | None = None) -> Any:
+    from . import array_api
+
+    if api_version not in (None, "2021.12", "2022.12", "2023.12", array_api.__array_api_version__):
+        raise ValueError(f"the array API is offered up to 2024.12, not in version {api_version}")
+    return array_api
 
 
 @_method("__array__")
@@ -44,27 +56,6 @@ def _to_ndarray(self: Array, dtype: Any = None, copy: bool | None = None) -> npt
 def _to_list(self: Array) -> Any:
     """The elements as nested lists of Python numbers."""
     return self.numpy().tolist()
-
-
-@_method("ravel")
-def _ravel(self: Array) -> Array:
-    """The elements as a vector: a view where the strides allow one."""
-    return self.reshape(-1)
-
-
-def _spread(name: str) -> Callable[..., Any]:
-    def method(self: Array, axis: Any = None, **options: Any) -> Any:
-        # `np.var(a)` calls this with `out`, and gives a host array.
-        if "out" in options:
-            return getattr(self.numpy(), name)(axis, **options)
-        return getattr(_core, name)(self, axis, **options)
-
-    method.__doc__ = getattr(_core, name).__doc__
-    return method
-
-
-_method("var")(_spread("var"))
-_method("std")(_spread("std"))
 
 
 @_method("__bool__")
@@ -85,6 +76,11 @@ def _number(self: Array) -> Any:
 @_method("__float__")
 def _to_float(self: Array) -> float:
     return float(_number(self))
+
+
+@_method("__complex__")
+def _to_complex(self: Array) -> complex:
+    return complex(_number(self))
 
 
 @_method("__int__")

@@ -79,7 +79,7 @@ def _adopt_array(source: Any, context: Context | None) -> Array:
             from_pyopencl(source.queue).context if has_queue else from_pyopencl(source.context)
         )
     if source.size == 0:
-        return _core.empty(source.shape, dtype, context)
+        return _core._functions.empty(source.shape, dtype, context)
     if not isinstance(source.base_data, cl.MemoryObjectHolder):
         raise TypeError(f"from_pyopencl: a {type(source.base_data).__name__} is not a buffer")
     if any(step % dtype.itemsize for step in (*source.strides, source.offset)):

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._core import Array
+from ._core import Array, _functions
 from ._foreign import handles_ufuncs
+from ._products import matmul
 
 # Some ufuncs go by two names, so they are looked up as objects.
-_COUNTERPARTS = {
-    getattr(np, name): getattr(_core, name)
-    for name in (*_core._elementwise_functions(), "matmul")
-    if hasattr(np, name)
+_COUNTERPARTS = {np.matmul: matmul} | {
+    getattr(np, name): getattr(_functions, name) for name in _functions.arities if hasattr(np, name)
 }
 
 

@@ -57,10 +57,10 @@ Call::Call(std::string_view operation, const std::vector<Vector>& vectors,
 
 View Call::select(View whole, const Selection& selection) const {
   if (!selection.positions) return whole;
-  if (!selection.guard) return expression::gather(std::move(whole), *selection.positions);
+  if (!selection.guard) return expression::gather({std::move(whole), *selection.positions});
   return expression::gather(
-      std::move(whole),
-      expression::apply(context(), Op::where, *selection.guard, *selection.positions, Scalar(0)));
+      {std::move(whole),
+       expression::apply(context(), Op::where, *selection.guard, *selection.positions, Scalar(0))});
 }
 
 /// Where the selected elements stand in a vector that has none in memory.
@@ -119,8 +119,8 @@ void Call::write(const Vector& vector, View values, Selection selection) {
   }
   if (state.kind == Kind::discard) {
     // The values are still computed, so that a faulty functor or index does not go unseen.
-    return session_.scatter(session_.allocate({1}, state.dtype),
-                            repeated(context(), 0, int32, length_), std::move(values),
+    const View sink = session_.allocate({1}, state.dtype);
+    return session_.scatter(sink, {sink, repeated(context(), 0, int32, length_)}, std::move(values),
                             repeated(context(), false, boolean, length_));
   }
   if (state.kind != Kind::stored) {
@@ -131,7 +131,8 @@ void Call::write(const Vector& vector, View values, Selection selection) {
   }
   const View& target = session_.look(state.array);
   if (selection.positions) {
-    return session_.scatter(target, std::move(*selection.positions), std::move(values),
+    expression::Places places(target, std::move(*selection.positions));
+    return session_.scatter(target, std::move(places), std::move(values),
                             std::move(selection.guard));
   }
   if (selection.guard) {
@@ -176,8 +177,16 @@ kernels::Fold Call::fold(const Functor& functor, DType dtype) {
   detail::check_arity(functor, 2, operation_);
   const std::optional<Op> op = Internals::state(functor).op;
   // For floats, C's comparisons treat NaN otherwise than `maximum` and `minimum` do.
-  if (op == Op::add || op == Op::multiply || (op && !is_floating(dtype))) return {*op};
+  const bool is_extreme = op == Op::maximum || op == Op::minimum;
+  if (op == Op::add || op == Op::multiply || (is_extreme && !is_floating(dtype))) return {*op};
   return {.closure = close(functor)};
+}
+
+kernels::Order Call::order(const Functor& less) {
+  detail::check_arity(less, 2, operation_);
+  const std::optional<Op> op = Internals::state(less).op;
+  if (op == Op::less || op == Op::greater) return {op == Op::greater};
+  return {.closure = close(less)};
 }
 
 Array Call::give(View view) {
@@ -185,6 +194,11 @@ Array Call::give(View view) {
   const DType dtype = view.dtype();
   if (view.node->kind == expression::Kind::scalar) view = expression::cast(std::move(view), dtype);
   return session_.give(std::move(view));
+}
+
+Array holds(std::string_view operation, const Functor& functor, const Vector& a, const Vector& b) {
+  Call call(operation, {a, b}, {functor});
+  return call.give(call.apply(functor, {a, b}, boolean));
 }
 
 }  // namespace tilewright::algorithms

@@ -9,6 +9,7 @@
 
 #include "runtime/session.hpp"
 #include "templates/scan/folds.hpp"
+#include "templates/sort/order.hpp"
 
 namespace tilewright::algorithms {
 
@@ -38,6 +39,8 @@ class Call {
              const Selection& selection = {});
   /// The functor as the operator of a scan or a reduction in this dtype.
   kernels::Fold fold(const Functor& functor, DType dtype);
+  /// The functor as the order of a sort.
+  kernels::Order order(const Functor& less);
   /// A handle for the user.
   Array give(View view);
 
@@ -52,5 +55,8 @@ class Call {
   int64_t length_;
   runtime::Session session_;
 };
+
+/// Whether a functor holds for each two elements of the vectors, as a pending array.
+Array holds(std::string_view operation, const Functor& functor, const Vector& a, const Vector& b);
 
 }  // namespace tilewright::algorithms

@@ -22,6 +22,8 @@ constexpr const char* plus_body = "return a + b;";
 constexpr const char* multiplies_body = "return a * b;";
 constexpr const char* maximum_body = "return a < b ? b : a;";
 constexpr const char* minimum_body = "return b < a ? b : a;";
+constexpr const char* less_body = "return a < b;";
+constexpr const char* greater_body = "return a > b;";
 
 std::optional<Op> operator_of(const expression::UserFunction& function) {
   const auto& [parameters, captures, body] = function;
@@ -30,6 +32,8 @@ std::optional<Op> operator_of(const expression::UserFunction& function) {
   if (body == multiplies_body) return Op::multiply;
   if (body == maximum_body) return Op::maximum;
   if (body == minimum_body) return Op::minimum;
+  if (body == less_body) return Op::less;
+  if (body == greater_body) return Op::greater;
   return std::nullopt;
 }
 
@@ -137,8 +141,8 @@ Functor functors::maximum() { return binary(maximum_body); }
 Functor functors::minimum() { return binary(minimum_body); }
 Functor functors::equal_to() { return binary("return a == b;"); }
 Functor functors::not_equal_to() { return binary("return a != b;"); }
-Functor functors::greater() { return binary("return a > b;"); }
-Functor functors::less() { return binary("return a < b;"); }
+Functor functors::greater() { return binary(greater_body); }
+Functor functors::less() { return binary(less_body); }
 Functor functors::greater_equal() { return binary("return a >= b;"); }
 Functor functors::less_equal() { return binary("return a <= b;"); }
 

@@ -25,7 +25,7 @@ struct FunctorState {
   int64_t weight = 0;
   /// That of an array under them.
   std::optional<Context> context{};
-  /// The operator that it spells, if it has the text of a built-in functor that commutes.
+  /// The operator that it spells, if it has the text of a built-in functor with a faster path.
   std::optional<expression::Op> op{};
 };
 

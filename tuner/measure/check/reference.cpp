@@ -1,5 +1,6 @@
 #include "tuner/measure/check/reference.hpp"
 
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -43,6 +44,19 @@ uint64_t power(uint64_t base, uint64_t exponent) {
   return power(base * base, exponent / 2) * (exponent % 2 == 1 ? base : 1);
 }
 
+uint64_t philox(uint64_t place, uint64_t key) {
+  std::array<uint32_t, 4> words{static_cast<uint32_t>(place >> 2), static_cast<uint32_t>(place >> 34)};
+  for (uint32_t round = 0; round < 10; ++round) {
+    const uint64_t first = uint64_t{0xd2511f53} * words[0];
+    const uint64_t second = uint64_t{0xcd9e8d57} * words[2];
+    words = {static_cast<uint32_t>(second >> 32 ^ words[1] ^ (key + round * 0x9e3779b9)),
+             static_cast<uint32_t>(second),
+             static_cast<uint32_t>(first >> 32 ^ words[3] ^ ((key >> 32) + round * 0xbb67ae85)),
+             static_cast<uint32_t>(first)};
+  }
+  return words[place % 4];
+}
+
 /// Modulo 2^64. `T` is int64_t or uint64_t.
 template <class T>
 uint64_t wrapped_reference(Op op, T a, T b, DType dtype) {
@@ -71,6 +85,7 @@ uint64_t wrapped_reference(Op op, T a, T b, DType dtype) {
     case Op::logical_xor: case Op::bitwise_xor: return x ^ y;
     case Op::left_shift:   return shifts_all_out ? 0 : x << y;
     case Op::right_shift:  return shifts_all_out ? a >> 63 >> 1 : a >> y;
+    case Op::philox:       return philox(x, y);
     default:               return common_reference(op, a, b);
   }
 }

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import _core
 from .._core import _Functor, _Scalar
-from ._functors import Functor, Plus, functor
+from ._functors import EqualTo, Functor, Less, Plus, functor
 from ._keywords import thrust_keywords
 from ._scalars import Number
 from ._vectors import Vector, vector
@@ -25,6 +25,14 @@ def _optional_number(value: Number | None, meets: Vector) -> _Scalar | None:
 
 def _or_plus(op: Functor | None) -> _Functor:
     return functor(Plus() if op is None else op)
+
+
+def _or_less(comp: Functor | None) -> _Functor:
+    return functor(Less() if comp is None else comp)
+
+
+def _or_equal(pred: Functor | None) -> _Functor:
+    return functor(EqualTo() if pred is None else pred)
 
 
 @thrust_keywords
@@ -162,3 +170,105 @@ def Transform_Exclusive_Scan(
     _core._transform_exclusive_scan(
         vector(vec_in), vector(out), functor(unary), _number(init, out), functor(binary)
     )
+
+
+@thrust_keywords
+def Inclusive_Scan_By_Key(
+    keys: Vector,
+    values: Vector,
+    out: Vector,
+    equal: Functor | None = None,
+    op: Functor | None = None,
+) -> None:
+    """`Inclusive_Scan` of each run of values whose keys are equal."""
+    _core._inclusive_scan_by_key(
+        vector(keys), vector(values), vector(out), _or_equal(equal), _or_plus(op)
+    )
+
+
+@thrust_keywords
+def Exclusive_Scan_By_Key(
+    keys: Vector,
+    values: Vector,
+    out: Vector,
+    init: Number | None = None,
+    equal: Functor | None = None,
+    op: Functor | None = None,
+) -> None:
+    """`Exclusive_Scan` of each run of values whose keys are equal."""
+    _core._exclusive_scan_by_key(
+        vector(keys),
+        vector(values),
+        vector(out),
+        _optional_number(init, out),
+        _or_equal(equal),
+        _or_plus(op),
+    )
+
+
+@thrust_keywords
+def Reduce_By_Key(
+    keys: Vector,
+    values: Vector,
+    keys_out: Vector,
+    values_out: Vector,
+    equal: Functor | None = None,
+    op: Functor | None = None,
+) -> int:
+    """Writes the first key and the total of each run of equal keys, and returns their count."""
+    return _core._reduce_by_key(
+        vector(keys),
+        vector(values),
+        vector(keys_out),
+        vector(values_out),
+        _or_equal(equal),
+        _or_plus(op),
+    )
+
+
+@thrust_keywords
+def Unique(v: Vector, equal: Functor | None = None) -> int:
+    """Moves the first of each run of equal elements to the start, and returns their count."""
+    return _core._unique(vector(v), _or_equal(equal))
+
+
+@thrust_keywords
+def Remove_If(v: Vector, pred: Functor) -> int:
+    """Moves the elements for which `pred` fails to the start, and returns their count."""
+    return _core._remove_if(vector(v), functor(pred))
+
+
+@thrust_keywords
+def Sort(v: Vector, comp: Functor | None = None) -> None:
+    """Sorts in place. `comp(a, b)` says whether `a` goes first. Equal elements keep their order."""
+    _core._stable_sort(vector(v), _or_less(comp))
+
+
+@thrust_keywords
+def Sort_By_Key(keys: Vector, values: Vector, comp: Functor | None = None) -> None:
+    """`Sort` of the keys, whose values move with them."""
+    _core._stable_sort_by_key(vector(keys), vector(values), _or_less(comp))
+
+
+@thrust_keywords
+def Lower_Bound_V(v: Vector, values: Vector, result: Vector, comp: Functor | None = None) -> None:
+    """`result[i]` is the first index of the sorted `v` at which `values[i]` could be put."""
+    _core._lower_bound(vector(v), vector(values), vector(result), _or_less(comp))
+
+
+@thrust_keywords
+def Upper_Bound_V(v: Vector, values: Vector, result: Vector, comp: Functor | None = None) -> None:
+    """`result[i]` is the last index of the sorted `v` at which `values[i]` could be put."""
+    _core._upper_bound(vector(v), vector(values), vector(result), _or_less(comp))
+
+
+@thrust_keywords
+def Min_Element(v: Vector, comp: Functor | None = None) -> int:
+    """The index of the first least element."""
+    return _core._min_element(vector(v), _or_less(comp))
+
+
+@thrust_keywords
+def Max_Element(v: Vector, comp: Functor | None = None) -> int:
+    """The index of the first greatest element."""
+    return _core._max_element(vector(v), _or_less(comp))

@@ -17,10 +17,13 @@ _THEIR_NAMES = {
     "binary": ("binary_op",),
     "body": ("code_body",),
     "captures": ("arg_map",),
+    "equal": ("binary_pred",),
     "in1": ("vec_in1",),
     "in2": ("vec_in2",),
     "indices": ("vec_index",),
     "init": ("value_init",),
+    "keys": ("vec_key", "key_in"),
+    "keys_out": ("key_out",),
     "list": ("lst",),
     "map": ("vec_map",),
     "n": ("size",),
@@ -34,7 +37,8 @@ _THEIR_NAMES = {
     "unary": ("unary_op",),
     "v": ("vec", "vec_in", "vec_value"),
     "value": ("dvobj",),
-    "values": ("vec_value",),
+    "values": ("vec_value", "value_in"),
+    "values_out": ("value_out",),
 }
 
 

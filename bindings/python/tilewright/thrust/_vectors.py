@@ -11,6 +11,7 @@ import numpy.typing as npt
 
 from .. import _core
 from .._core import Array, Context, _Scalar, _Vector
+from .._creation import zeros
 from .._dtypes import DType, DTypeLike
 from .._host import array, asarray, checked_range
 from .._proxy import Proxy
@@ -135,7 +136,7 @@ def vector(v: Vector) -> _Vector:
 @thrust_keywords
 def device_vector(type: DTypeLike, n: int, *, context: Context | None = None) -> DVVector:
     """A vector of `n` zeros."""
-    return DVVector(_core.zeros(operator.index(n), element_type(type), context))
+    return DVVector(zeros(operator.index(n), element_type(type), context))
 
 
 @thrust_keywords

@@ -1,0 +1,204 @@
+// A radix sort for GPUs. Each pass orders the keys by one byte, from the lowest on. A row is cut
+// into ways, one for each work-group, and a pass has three kernels:
+//
+//   count     how often each digit occurs in each way
+//   add_up    for each digit, how often it occurs before each way, and in all
+//   scatter   orders each tile of a way in local memory, and writes its keys out digit by digit
+//
+// In a tile, each team of items ranks a stretch of its own, one key of each item at a time:
+//
+//   item    0 1 0 1 0 1 | 2 3 2 3 2 3      TEAM = 2, ITEM_N = 3
+//
+// With VOTES, a team is a warp, which finds equal digits bit by bit. Without, each item sets its
+// bit in the upper half of its digit's count.
+
+#include "sort/passes.cl"
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_N, 1, 1))) void
+#define WAY_PARAMETERS global uint *counts, index_t ways, index_t way_length
+#define TILE (GROUP_N * ITEM_N)
+#define TEAM (VOTES ? 32 : 16)
+#define TEAMS (GROUP_N / TEAM)
+// A digit's counts in a row: one for each way, and their total.
+#define COUNTS_OF(line) (counts + (line) * (ways + 1))
+
+// The sum of the terms of the items before this one, among the first DIGITS. The whole group must
+// call it, and pass a barrier before it does so again.
+#define SUMS (DIGITS + DIGITS / 16)
+INLINE uint sum_before(local uint* sums, uint term) {
+  const uint item = get_local_id(0);
+  if (item < DIGITS) sums[item + item / 16] = term;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item < DIGITS / 16) {
+    uint terms[16], sum = 0;
+    EACH(i, 16) terms[i] = sums[17 * item + i];
+    EACH(i, 16) {
+      sums[17 * item + i] = sum;
+      sum += terms[i];
+    }
+    sums[17 * item + 16] = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint sum = item < DIGITS ? sums[item + item / 16] : 0;
+  EACH(run, DIGITS / 16 - 1) sum += run < item / 16 ? sums[17 * run + 16] : 0;
+  return sum;
+}
+
+KERNEL count(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
+  local uint totals[DIGITS];
+  const int item = get_local_id(0);
+  const index_t row = get_group_id(0) / ways, way = get_group_id(0) - row * ways;
+  const index_t end = MIN((way + 1) * way_length, n);
+  if (item < DIGITS) totals[item] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  ROLLED for (index_t first = way * way_length + item; first < end; first += TILE) {
+    key_t keys[ITEM_N];
+    SPECIALIZED(is_first, EACH(j, ITEM_N) keys[j] = j * GROUP_N < end - first
+                                                        ? read_key(PASS, row, first + j * GROUP_N)
+                                                        : 0)
+    EACH(j, ITEM_N)
+      if (j * GROUP_N < end - first) atomic_inc(totals + digit_of(keys[j], pass));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // A single way has nothing before it, and its counts are the totals.
+  if (item < DIGITS) COUNTS_OF(row * DIGITS + item)[ways == 1 ? 1 : way] = totals[item];
+}
+
+KERNEL add_up(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
+  local uint sums[SUMS];
+  global uint* const line = COUNTS_OF(get_group_id(0));
+  const index_t share = CEIL_DIV(ways, DIGITS), first = MIN((index_t)get_local_id(0) * share, ways);
+  const index_t end = MIN(first + share, ways);
+  uint total = 0;
+  for (index_t way = first; way < end; ++way) total += line[way];
+  uint sum = sum_before(sums, total);
+  for (index_t way = first; way < end; ++way) {
+    const uint own = line[way];
+    line[way] = sum;
+    sum += own;
+  }
+  if (get_local_id(0) == DIGITS - 1) line[ways] = sum;
+}
+
+INLINE void team_barrier(void) {
+#if PTX_ARCHITECTURE >= 70
+  asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+// How many keys with this digit the team has had before this item's. `tally` is its count of them.
+INLINE uint rank_in_team(local uint* tally, uint digit) {
+  const uint own = 1u << get_local_id(0) % TEAM;
+#if VOTES
+  uint peers = ~0u;
+  EACH(bit, 8) {
+    asm volatile(
+        "{ .reg .pred is_set; .reg .b32 alike;"
+        "  and.b32 alike, %1, %2; setp.ne.u32 is_set, alike, 0;"
+        "  vote.sync.ballot.b32 alike, is_set, 0xffffffff;"
+        "  @!is_set not.b32 alike, alike; and.b32 %0, %0, alike; }"
+        : "+r"(peers)
+        : "r"(digit), "r"(1 << bit));
+  }
+  const uint seen = *tally;
+#else
+  atomic_or(tally, own << 16);
+  team_barrier();
+  const uint peers = *tally >> 16, seen = *tally & 0xffff;
+#endif
+  const uint earlier = peers & (own - 1);
+  team_barrier();
+  if (earlier == 0) *tally = seen + popcount(peers);
+  team_barrier();
+  return seen + popcount(earlier);
+}
+
+#if SLOW_TO_COMPILE_BARRIERS
+#define EACH_ROUND(j) ROLLED for (int j = 0; j < ITEM_N; ++j)
+#else
+#define EACH_ROUND(j) EACH(j, ITEM_N)
+#endif
+
+// The places in a tile that an item reads, and those that it writes.
+#define READ_AT(j) (team * TEAM * ITEM_N + item % TEAM + (j)*TEAM)
+#define WRITE_AT(j) (item + (j)*GROUP_N)
+#define EACH_WRITTEN(j) \
+  EACH(j, ITEM_N)       \
+    if (WRITE_AT(j) < count)
+
+KERNEL scatter(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
+  local union {
+    uint tallies[TEAMS][DIGITS];
+    key_t keys[TILE];
+    value_t values[TILE];
+  } tile;
+  // For each digit, from a place in the tile to a column.
+  local uint shifts[DIGITS];
+  local uint sums[SUMS];
+  const int item = get_local_id(0), team = (uint)item / TEAM;
+  const bool has_digit = item < DIGITS;
+  const index_t row = get_group_id(0) / ways, way = get_group_id(0) - row * ways;
+  global const uint* const own_counts = COUNTS_OF(row * DIGITS + item % DIGITS);
+  uint next = (way > 0 ? own_counts[way] : 0) + sum_before(sums, own_counts[ways]);
+
+  index_t first = way * way_length;
+  const index_t end = MIN(first + way_length, n);
+  ROLLED do {
+    const int count = MIN(end - first, TILE);
+    key_t keys[ITEM_N];
+    SPECIALIZED(is_first, EACH(j, ITEM_N) keys[j] =
+                              READ_AT(j) < count ? read_key(PASS, row, first + READ_AT(j)) : 0)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(j, DIGITS / TEAM) tile.tallies[team][item % TEAM + j * TEAM] = 0;
+    team_barrier();
+
+    // Each is first a rank and a digit. What lies past the end goes last.
+    uint places[ITEM_N];
+    EACH_ROUND(j) {
+      const uint digit = READ_AT(j) < count ? digit_of(keys[j], pass) : DIGITS - 1;
+      places[j] = rank_in_team(&tile.tallies[team][digit], digit) * DIGITS + digit;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint total = 0;
+    if (has_digit)
+      EACH(other, TEAMS) total += tile.tallies[other][item];
+    uint place = sum_before(sums, total);
+    if (has_digit) {
+      shifts[item] = next - place;
+      next += total;
+      EACH(other, TEAMS) {
+        const uint theirs = tile.tallies[other][item];
+        tile.tallies[other][item] = place;
+        place += theirs;
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(j, ITEM_N) places[j] = places[j] / DIGITS + tile.tallies[team][places[j] % DIGITS];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(j, ITEM_N) tile.keys[places[j]] = keys[j];
+
+    value_t values[ITEM_N];
+    SPECIALIZED(is_first, EACH(j, ITEM_N) values[j] =
+                              READ_AT(j) < count ? read_value(PASS, row, first + READ_AT(j)) : 0)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint columns[ITEM_N];
+    EACH(j, ITEM_N) {
+      keys[j] = tile.keys[WRITE_AT(j)];
+      columns[j] = shifts[digit_of(keys[j], pass)] + WRITE_AT(j);
+    }
+    SPECIALIZED(is_last, EACH_WRITTEN(j) write_key(PASS, row, columns[j], keys[j]))
+#if HAS_VALUES
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(j, ITEM_N) tile.values[places[j]] = values[j];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    SPECIALIZED(is_last,
+                EACH_WRITTEN(j) write_value(PASS, row, columns[j], tile.values[WRITE_AT(j)]))
+#endif
+    first += TILE;
+  }
+  while (first < end)
+    ;
+}
