@@ -35,7 +35,7 @@ find_package(CUDAToolkit QUIET)
 add_peer(cuBLAS "${CUDAToolkit_INCLUDE_DIRS}" "${CUDA_cublas_LIBRARY}"
          peers/cub.cpp peers/cublas_lt.cpp peers/cuda.cpp)
 
-option(TILEWRIGHT_BENCH_CUB "Build the module that lets the benchmark time CUB's scan" OFF)
+option(TILEWRIGHT_BENCH_CUB "Build the module that lets the benchmark time CUB" OFF)
 if(TILEWRIGHT_BENCH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
   set(cub_module "${PROJECT_BINARY_DIR}/libtilewright_bench_cub.so")
   # Machine code for Hopper; other cards from Ampere on compile the PTX when they load it.
@@ -50,6 +50,11 @@ if(TILEWRIGHT_BENCH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
 elseif(TILEWRIGHT_BENCH_CUB)
   message(STATUS "Benchmark: without CUB, since nvcc was not found")
 endif()
+
+# For array_bench.py.
+add_library(tilewright_bench_sort MODULE peers/sort_module.cpp)
+set_target_properties(tilewright_bench_sort PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(tilewright-bench tilewright_bench_sort)
 
 find_path(CLBLAST_HEADERS clblast_c.h)
 find_library(CLBLAST_LIBRARY clblast)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include <tilewright/array.hpp>
 
@@ -12,6 +13,10 @@ namespace tilewright {
 [[nodiscard]] Array sort(Array x, std::optional<std::int64_t> axis = -1, bool descending = false);
 /// The indices along the axis that those elements had.
 Array argsort(Array x, std::optional<std::int64_t> axis = -1, bool descending = false);
+
+/// The keys as `sort` gives them, and values of their shape, which move with them.
+[[nodiscard]] std::pair<Array, Array> sort_by_key(Array keys, Array values, std::int64_t axis = -1,
+                                                  bool descending = false);
 
 struct TopK {
   Array values;

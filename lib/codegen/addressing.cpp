@@ -67,8 +67,15 @@ bool Addressing::moves_pairs(const Access& access) const {
   return style_.is_paired(access.dtype) && style_.width == 8;
 }
 
-bool Addressing::moves_words(const Access& access) const {
-  return access.dtype == int8 && style_.is_paired(bfloat16) && style_.width == 8;
+/// NVIDIA's compiler keeps narrow elements in their words only if it sees words being loaded.
+std::string Addressing::load_aligned(const Access& access, const std::string& at) const {
+  const bool is_bytes = access.dtype == int8 && style_.has_pairs;
+  if (style_.width < 8 || !(is_bytes || style_.is_paired(access.dtype)))
+    return fmt::format("ALIGNED(global const, {}, WIDTH, {})", stored_type(access.dtype), at);
+  if (is_bytes)
+    return fmt::format("load_{}_bytes({})", style_.width == 8 ? "eight" : "sixteen", at);
+  return style_.width == 8 ? fmt::format("load_eight({})", at)
+                           : fmt::format("(ushort16)(load_eight({0}), load_eight({0} + 8))", at);
 }
 
 std::string Addressing::pointer(int access, size_t start) {
@@ -229,11 +236,9 @@ std::string Addressing::load(int access, const std::string& pack) {
   }
   const std::string_view type = stored_type(source.dtype);
   const std::string at = fmt::format("at{}", access);
-  const std::string whole =
-      !is_aligned(access, port_.loops.back(), style_.width) ? fmt::format("GET(WIDTH, {})", at)
-      : moves_pairs(source)                                 ? fmt::format("load_eight({})", at)
-      : moves_words(source) ? fmt::format("load_eight_bytes({})", at)
-                            : fmt::format("ALIGNED(global const, {}, WIDTH, {})", type, at);
+  const std::string whole = is_aligned(access, port_.loops.back(), style_.width)
+                                ? load_aligned(source, at)
+                                : fmt::format("GET(WIDTH, {})", at);
   return fmt::format(
       "  global const {0}* {1} = {2} + ({3});\n  READ(WIDTH, lanes, {4}, {1}, {5})\n", type, at,
       buffer, position(access), pack, whole);

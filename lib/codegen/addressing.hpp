@@ -68,7 +68,7 @@ class Addressing {
   bool is_one_choice(const Access& access) const;
   bool is_same_in_lanes(int instruction) const;
   bool moves_pairs(const Access& access) const;
-  bool moves_words(const Access& access) const;
+  std::string load_aligned(const Access& access, const std::string& at) const;
   std::string pointer(int access, size_t start = 0);
   std::string offset(int access, size_t start);
   std::string chosen(StartPart part, int access, const std::string& lane);

@@ -62,6 +62,12 @@ INLINE char8 load_eight_bytes(global const char* aligned) {
       : "memory");
   return (char8)(low, low >> 8, low >> 16, low >> 24, high, high >> 8, high >> 16, high >> 24);
 }
+
+INLINE char16 load_sixteen_bytes(global const char* aligned) {
+  const uint4 words = ALIGNED(global const, uint, 4, aligned);
+#define BYTES_OF(word) word, word >> 8, word >> 16, word >> 24
+  return (char16)(BYTES_OF(words.x), BYTES_OF(words.y), BYTES_OF(words.z), BYTES_OF(words.w));
+}
 #endif
 
 // Moves the first `lanes` lanes of a pack, with `whole` as the way to move all of them.

@@ -14,28 +14,27 @@ INLINE uint4 philox_block(ulong counter, ulong key) {
   return block;
 }
 
-INLINE uint philox_word(ulong place, ulong key) {
-  const uint4 block = philox_block(place / 4, key);
+INLINE uint word_of(uint4 block, uint place) {
   return place & 2 ? (place & 1 ? block.w : block.z) : (place & 1 ? block.y : block.x);
 }
 
-// A pack of neighbouring places takes a quarter of the work. The loop for any other has arrays of
-// its own, so that the packs stay in registers.
+// Neighbouring places in a pack share their blocks. The loop for any other pack has arrays of its
+// own, so that the packs stay in registers.
 #define PHILOX(words, places, keys)                                                              \
   {                                                                                              \
-    bool in_blocks = WIDTH % 4 == 0 && places[0] % 4 == 0;                                       \
+    bool in_blocks = places[0] % MIN(WIDTH, 4) == 0;                                             \
     EACH(lane, WIDTH) in_blocks &= (places[lane] == places[0] + lane) & (keys[lane] == keys[0]); \
     if (in_blocks) {                                                                             \
-      EACH(part, WIDTH / 4) {                                                                    \
+      EACH(part, CEIL_DIV(WIDTH, 4)) {                                                           \
         const uint4 block = philox_block(places[0] / 4 + part, keys[0]);                         \
-        const uint four[4] = {block.x, block.y, block.z, block.w};                               \
-        EACH(at, 4) words[4 * part + at] = four[at];                                             \
+        const uint first = places[0] % 4 & -MIN(WIDTH, 4);                                       \
+        EACH(at, MIN(WIDTH, 4)) words[4 * part + at] = word_of(block, first | at);               \
       }                                                                                          \
     } else {                                                                                     \
       ulong wanted[WIDTH], own_keys[WIDTH];                                                      \
       EACH(lane, WIDTH) wanted[lane] = places[lane], own_keys[lane] = keys[lane];                \
       ROLLED for (int lane = 0; lane < WIDTH; ++lane) wanted[lane] =                             \
-          philox_word(wanted[lane], own_keys[lane]);                                             \
+          word_of(philox_block(wanted[lane] / 4, own_keys[lane]), wanted[lane]);                 \
       EACH(lane, WIDTH) words[lane] = wanted[lane];                                              \
     }                                                                                            \
   }

@@ -26,4 +26,11 @@ inline bool keeps_channels_last(const View& view) {
 /// last, and gives true. Null pointers are passed over.
 bool move_channels_last(std::initializer_list<View*> operands);
 
+/// What `build` makes of the operands elementwise, with its channels last if theirs can be moved
+/// so.
+template <class Build>
+View in_channel_order(std::initializer_list<View*> operands, const Build& build) {
+  return move_channels_last(operands) ? as_channels_last(build()) : build();
+}
+
 }  // namespace tilewright::expression

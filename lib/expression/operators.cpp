@@ -134,8 +134,9 @@ constexpr std::array table{
                "", "return (U)b < 8 * sizeof(T) ? (U)a << b : 0;"),
     arithmetic(Op::right_shift, "right_shift", 2, counting,
                "", "return (U)b < 8 * sizeof(T) ? a >> b : a < 0 ? -1 : 0;"),
-    // Word number `a` of the random sequence with the key `b`: see codegen/philox.cl.
-    Operator{Op::philox, "philox", 2, same, false, "", "", "return philox_word(a, b);"},
+    // Word number `a` of the random sequence with the key `b`. The code generator takes it
+    // from codegen/philox.cl.
+    Operator{Op::philox, "philox", 2, same, false, "", "", "PHILOX"},
 };
 // clang-format on
 

@@ -24,9 +24,8 @@ View apply_in_order(const Context& context, Op op, std::span<Value> values) {
   const auto view = [&](size_t at) {
     return at < values.size() ? std::get_if<View>(&values[at]) : nullptr;
   };
-  if (!expression::move_channels_last({view(0), view(1), view(2)}))
-    return expression::elementwise(context, op, values);
-  return expression::as_channels_last(expression::elementwise(context, op, values));
+  return expression::in_channel_order({view(0), view(1), view(2)},
+                                      [&] { return expression::elementwise(context, op, values); });
 }
 
 template <class... Operands>

@@ -46,8 +46,8 @@ Array Array::astype(DType dtype) const& { return Array(*this).astype(dtype); }
 
 Array Array::astype(DType dtype) && {
   return runtime::transform(*this, "astype", [&](Session&, View x) {
-    if (!expression::move_channels_last({&x})) return expression::cast(std::move(x), dtype);
-    return expression::as_channels_last(expression::cast(std::move(x), dtype));
+    return expression::in_channel_order({&x},
+                                        [&] { return expression::cast(std::move(x), dtype); });
   });
 }
 

@@ -119,10 +119,8 @@ Enqueued enqueue(const Array& expression, const EnqueueOptions& options) {
   const Array target = [&] {
     Session session(expression.context(), "enqueue");
     View value = session.look(expression);
-    const bool has_moved = expression::move_channels_last({&value});
-    View fresh = session.allocate(value.shape(), value.dtype());
-    return session.give(has_moved ? expression::as_channels_last(std::move(fresh))
-                                  : std::move(fresh));
+    return session.give(expression::in_channel_order(
+        {&value}, [&] { return session.allocate(value.shape(), value.dtype()); }));
   }();
   return enqueue(assign(target, expression), options);
 }

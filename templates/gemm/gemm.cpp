@@ -68,11 +68,12 @@ Exercise exercise(AlongDepth along_depth) {
   };
 }
 
-/// All read their plain factors straight from memory.
+/// All but `thin` read their plain factors straight from memory.
 std::vector<Variant> variants(AlongDepth along_depth) {
   std::vector<Variant> all{tiled_gemm(), packed_gemm(!along_depth.a), mma_gemm(along_depth),
                            wgmma_gemm(along_depth), tma_gemm(along_depth)};
   for (Variant& variant : all) variant.reads_memory = true;
+  if (along_depth.a && along_depth.b) all.push_back(thin_gemm());
   return all;
 }
 

@@ -27,5 +27,7 @@ std::string gemm_name(AlongDepth along_depth);
 Variant mma_gemm(AlongDepth along_depth);
 Variant wgmma_gemm(AlongDepth along_depth);
 Variant tma_gemm(AlongDepth along_depth);
+/// For `gemm_nt` alone: see units/thin.cl.
+Variant thin_gemm();
 
 }  // namespace tilewright::kernels

@@ -85,9 +85,14 @@ Variant serial_merge_sort() {
       .name = "serial_merge",
       .source = kernel_source("sort/serial_merge.cl"),
       .for_cpu = true,
-      .parameters =
-          {{{"run", "keys that are sorted by counting", 128, 1, 1024, {32, 64, 128, 256, 512}}},
-           {{"fill", "work-groups wanted for each compute unit", 2, 1, 1024, {1, 2, 8}}, false}},
+      .parameters = {{{"run",
+                       "keys that the first pass sorts together",
+                       128,
+                       1,
+                       1024,
+                       {32, 64, 128, 256, 512}}},
+                     {{"fill", "work-groups wanted for each compute unit", 2, 1, 1024, {1, 2, 8}},
+                      false}},
       .footprint = [](const Setting&) { return Footprint{}; },
       .schedule = schedule_serial_merge,
       .untuned =

@@ -30,13 +30,14 @@ INLINE uint sum_before(local uint* sums, uint term) {
   if (item < DIGITS) sums[item + item / 16] = term;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item < DIGITS / 16) {
+    local uint* const run = sums + 17 * item;
     uint terms[16], sum = 0;
-    EACH(i, 16) terms[i] = sums[17 * item + i];
+    EACH(i, 16) terms[i] = run[i];
     EACH(i, 16) {
-      sums[17 * item + i] = sum;
+      run[i] = sum;
       sum += terms[i];
     }
-    sums[17 * item + 16] = sum;
+    run[16] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   uint sum = item < DIGITS ? sums[item + item / 16] : 0;
@@ -121,84 +122,81 @@ INLINE uint rank_in_team(local uint* tally, uint digit) {
 #define EACH_ROUND(j) EACH(j, ITEM_N)
 #endif
 
-// The places in a tile that an item reads, and those that it writes.
-#define READ_AT(j) (team * TEAM * ITEM_N + item % TEAM + (j)*TEAM)
-#define WRITE_AT(j) (item + (j)*GROUP_N)
-#define EACH_WRITTEN(j) \
-  EACH(j, ITEM_N)       \
-    if (WRITE_AT(j) < count)
+// An item reads the columns `from`, `from + TEAM`, ..., and writes every GROUP_N-th key of the
+// tile.
+#define READ_ALL(elements, read)                      \
+  SPECIALIZED(is_first, EACH(j, ITEM_N) elements[j] = \
+                            j * TEAM < end - from ? read(PASS, row, from + j * TEAM) : 0)
+#define WRITE_ALL(write, element) \
+  SPECIALIZED(is_last,            \
+              EACH(j, ITEM_N) if (j * GROUP_N < end - own) write(PASS, row, columns[j], element))
 
 KERNEL scatter(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
   local union {
-    uint tallies[TEAMS][DIGITS];
+    uint tallies[TEAMS * DIGITS];
     key_t keys[TILE];
     value_t values[TILE];
   } tile;
-  // For each digit, from a place in the tile to a column.
+  // For each digit, from a column of the ordered tile to that of the result.
   local uint shifts[DIGITS];
   local uint sums[SUMS];
-  const int item = get_local_id(0), team = (uint)item / TEAM;
+  const int item = get_local_id(0), team = (uint)item / TEAM, lane = (uint)item % TEAM;
   const bool has_digit = item < DIGITS;
+  local uint* const tallies = tile.tallies + team * DIGITS;
   const index_t row = get_group_id(0) / ways, way = get_group_id(0) - row * ways;
-  global const uint* const own_counts = COUNTS_OF(row * DIGITS + item % DIGITS);
+  global const uint* const own_counts = COUNTS_OF(row * DIGITS + (uint)item % DIGITS);
   uint next = (way > 0 ? own_counts[way] : 0) + sum_before(sums, own_counts[ways]);
 
-  index_t first = way * way_length;
+  index_t first = way * way_length, own = first + item, from = first + team * TEAM * ITEM_N + lane;
   const index_t end = MIN(first + way_length, n);
-  ROLLED do {
-    const int count = MIN(end - first, TILE);
+  ROLLED for (; first < end; first += TILE, own += TILE, from += TILE) {
     key_t keys[ITEM_N];
-    SPECIALIZED(is_first, EACH(j, ITEM_N) keys[j] =
-                              READ_AT(j) < count ? read_key(PASS, row, first + READ_AT(j)) : 0)
+    READ_ALL(keys, read_key)
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, DIGITS / TEAM) tile.tallies[team][item % TEAM + j * TEAM] = 0;
+    EACH(j, DIGITS / TEAM) (tallies + lane)[j * TEAM] = 0;
     team_barrier();
 
     // Each is first a rank and a digit. What lies past the end goes last.
     uint places[ITEM_N];
     EACH_ROUND(j) {
-      const uint digit = READ_AT(j) < count ? digit_of(keys[j], pass) : DIGITS - 1;
-      places[j] = rank_in_team(&tile.tallies[team][digit], digit) * DIGITS + digit;
+      const uint digit = j * TEAM < end - from ? digit_of(keys[j], pass) : DIGITS - 1;
+      places[j] = rank_in_team(tallies + digit, digit) * DIGITS + digit;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    local uint* const of_digit = tile.tallies + item;
     uint total = 0;
     if (has_digit)
-      EACH(other, TEAMS) total += tile.tallies[other][item];
+      EACH(other, TEAMS) total += of_digit[other * DIGITS];
     uint place = sum_before(sums, total);
     if (has_digit) {
-      shifts[item] = next - place;
+      shifts[item] = next - place - first;
       next += total;
       EACH(other, TEAMS) {
-        const uint theirs = tile.tallies[other][item];
-        tile.tallies[other][item] = place;
+        const uint theirs = of_digit[other * DIGITS];
+        of_digit[other * DIGITS] = place;
         place += theirs;
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, ITEM_N) places[j] = places[j] / DIGITS + tile.tallies[team][places[j] % DIGITS];
+    EACH(j, ITEM_N) places[j] = places[j] / DIGITS + tallies[places[j] % DIGITS];
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(j, ITEM_N) tile.keys[places[j]] = keys[j];
 
     value_t values[ITEM_N];
-    SPECIALIZED(is_first, EACH(j, ITEM_N) values[j] =
-                              READ_AT(j) < count ? read_value(PASS, row, first + READ_AT(j)) : 0)
+    READ_ALL(values, read_value)
     barrier(CLK_LOCAL_MEM_FENCE);
     uint columns[ITEM_N];
     EACH(j, ITEM_N) {
-      keys[j] = tile.keys[WRITE_AT(j)];
-      columns[j] = shifts[digit_of(keys[j], pass)] + WRITE_AT(j);
+      keys[j] = (tile.keys + item)[j * GROUP_N];
+      columns[j] = shifts[digit_of(keys[j], pass)] + own + j * GROUP_N;
     }
-    SPECIALIZED(is_last, EACH_WRITTEN(j) write_key(PASS, row, columns[j], keys[j]))
+    WRITE_ALL(write_key, keys[j])
 #if HAS_VALUES
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(j, ITEM_N) tile.values[places[j]] = values[j];
     barrier(CLK_LOCAL_MEM_FENCE);
-    SPECIALIZED(is_last,
-                EACH_WRITTEN(j) write_value(PASS, row, columns[j], tile.values[WRITE_AT(j)]))
+    WRITE_ALL(write_value, (tile.values + item)[j * GROUP_N])
 #endif
-    first += TILE;
   }
-  while (first < end)
-    ;
 }

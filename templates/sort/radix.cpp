@@ -120,7 +120,8 @@ Variant serial_radix_sort() {
   variant.schedule = schedule_serial_radix;
   variant.find_fault_at_sizes = find_too_long;
   variant.untuned = [](const DeviceInfo&, const Problem& problem) {
-    return std::vector<Parameters>(problem.sizes["N"] > digit_values ? 1 : 0);
+    // A shorter row takes less time to sort than its counts do to add up.
+    return std::vector<Parameters>(problem.sizes["N"] > 160 ? 1 : 0);
   };
   return variant;
 }

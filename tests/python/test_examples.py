@@ -33,6 +33,18 @@ def test_conjugate_gradient():
     np.testing.assert_allclose(ours[-1][0].numpy(), theirs[-1][0], atol=1e-3)
 
 
+def test_kmeans():
+    example = load("kmeans")
+    points = example["make_points"](3000, 3, 4)
+    ours, theirs = (list(islice(example["iterate"](xp, points, 4), 5))[-1] for xp in (tw, np))
+    np.testing.assert_allclose(ours.numpy(), theirs, atol=1e-4)
+
+
+def test_heat():
+    ours, theirs = (list(islice(load("heat")["iterate"](xp, 40), 50))[-1] for xp in (tw, np))
+    np.testing.assert_allclose(ours.numpy(), theirs, atol=1e-5)
+
+
 def test_training():
     example = load("train_network")
     data = example["make_spirals"](4 * example["BATCH"])

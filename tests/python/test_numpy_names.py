@@ -96,7 +96,7 @@ def test_copies_to_the_host_are_logged(capfd):
     tw.set_logging(True)
     try:
         assert isinstance(np.sum(array), tw.Array)
-        np.dot(array, np.ones(6))
+        np.concatenate([array])
     finally:
         tw.set_logging(False)
     assert capfd.readouterr().err.count("copy to the host: float32 (6,), 24 bytes") == 1

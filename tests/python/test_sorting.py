@@ -122,6 +122,7 @@ def test_thrust_segments():
     ("call", "message"),
     [
         (lambda x: tw.top_k(x, 4), "from 0 to the axis' 3 elements, not 4"),
+        (lambda x: tw.sort_by_key(x, x[1:]), r"do not match values of shape \(2,\)"),
         (lambda x: tw.sort(x, 1), "axis 1"),
         (lambda x: tw.searchsorted(x[None], x), r"shape \(1, 3\) is not that of a vector"),
         (lambda x: tw.bincount(x - 1), "from 0 to 2\\^40, not -1 to 1"),

@@ -130,7 +130,9 @@ TEST_P(Products, SplitsAreRightHoweverTheyEnd) {
 std::vector<Subject> split_products() {
   std::vector<Subject> all = each_variant("gemm");
   // How a split ends does not depend on how the operands lie.
-  std::erase_if(all, [](const Subject& s) { return s.template_name != "gemm_nt" || s.round > 0; });
+  std::erase_if(all, [](const Subject& s) {
+    return s.template_name != "gemm_nt" || s.round > 0 || s.variant == "thin";
+  });
   return all;
 }
 

@@ -6,7 +6,9 @@
 
 namespace tilewright::test {
 
-inline bool uses_tensor_cores(const std::string& variant) { return variant.ends_with("ma"); }
+inline bool uses_tensor_cores(const std::string& variant) {
+  return variant.ends_with("ma") || variant == "thin";
+}
 
 inline kernels::ProductSizes product_tile(const Candidate& c) {
   if (c.parameters.empty()) return {32, 32, 8};
@@ -37,7 +39,7 @@ class ProductCases : public Cases {
       return;
     }
     constexpr std::array dtypes{float16, float32, bfloat16, float32, float64};
-    form.dtype = dtypes[sample % (variant == "mma" ? 5 : 4)];
+    form.dtype = dtypes[(variant == "thin" ? 2 * sample : sample) % (variant == "mma" ? 5 : 4)];
     if (form.dtype == float32)
       form.precision = random() % 2 == 0 || variant == "tma" ? Precision::tf32 : Precision::tf32x3;
   }
@@ -45,7 +47,7 @@ class ProductCases : public Cases {
   Sizes tile_of(const Candidate& c) const override { return product_tile(c).named(); }
 
   int64_t favored_multiple(const std::string& variant) const override {
-    return uses_tensor_cores(variant) ? 8 : 0;
+    return variant == "thin" ? 16 : uses_tensor_cores(variant) ? 8 : 0;
   }
 
   bool is_costly(const Candidate& c) const override {

@@ -94,7 +94,7 @@ class SortCases : public Cases {
         stable_order(keys.values(), length, [&](double a, double b) {
           return use == "functor" ? std::abs(a) > std::abs(b) : use == "falling" ? a > b : a < b;
         });
-    Case posed{runtime::express({keys.array(), values.array()},
+    Case posed{runtime::express(std::vector{keys.array(), values.array()},
                                 [&](std::span<const View> x) {
                                   return use == "keys" ? std::vector{kernels::sort(x[0], 1)}
                                                        : kernels::sort_by_key(x[0], x[1], 1, order);

@@ -149,6 +149,24 @@ INSTANTIATE_TEST_SUITE_P(Units, LoadedAssembly,
                                          Mode{"tma", 90, float16}),
                          [](const auto& info) { return info.param.name(); });
 
+using ThinAssembly = Assembly;
+
+TEST_P(ThinAssembly, KernelsCompileWithoutSpills) {
+  const auto [variant, architecture, dtype, precision] = GetParam();
+  const core::DeviceInfo device = as_nvidia({}, architecture);
+  const View scaled =
+      op(Op::multiply, expression::converted(data({512, 512}, int8), dtype), data({512, 1}, dtype));
+  const planner::Step step =
+      plan_of(kernels::matmul(data({9, 512}, dtype), turned(scaled), precision)).at(0);
+  const Candidate chosen = kernels::untuned(template_of(step), device, step.problem).at(0);
+  EXPECT_EQ(chosen.variant, variant);
+  EXPECT_TRUE(assembles(source_of(step, chosen, device), architecture));
+}
+
+INSTANTIATE_TEST_SUITE_P(Units, ThinAssembly,
+                         testing::Values(Mode{"thin", 80, float16}, Mode{"thin", 90, bfloat16}),
+                         [](const auto& info) { return info.param.name(); });
+
 using AttentionAssembly = Assembly;
 
 // The first step has operands that can be copied. The second has none.

@@ -181,6 +181,7 @@ void bind_searching(nb::module_& module) {
   bind_call(module, "flatnonzero", flatnonzero);
   bind_call(module, "nonzero", nonzero);
   bind_call(module, "sort", sort);
+  bind_call(module, "sort_by_key", sort_by_key);
   bind_call(module, "argsort", argsort);
   bind_call(
       module, "top_k", +[](Array x, int64_t k, int64_t axis, bool largest) {

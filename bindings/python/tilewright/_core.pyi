@@ -359,6 +359,7 @@ class _Functions(Protocol):
     array_split: Callable[..., list[Array]]
     meshgrid: Callable[..., list[Array]]
     nonzero: Callable[..., list[Array]]
+    sort_by_key: Callable[..., tuple[Array, Array]]
     top_k: Callable[..., tuple[Array, Array]]
     find_unique: Callable[..., tuple[Array, Array, Array, Array]]
     def __getattr__(self, name: str) -> Callable[..., Array]: ...

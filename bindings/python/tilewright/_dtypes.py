@@ -53,7 +53,7 @@ class DType(enum.Enum):
     def __eq__(self, other: object) -> bool:
         try:
             return other is not None and self is as_dtype(other)
-        except TypeError:
+        except (TypeError, ValueError):
             return NotImplemented
 
     def __hash__(self) -> int:

@@ -16,8 +16,8 @@ from ._host import asarray
 
 __all__ = [
     "argsort", "argwhere", "bincount", "flatnonzero", "histogram", "nonzero", "searchsorted",
-    "sort", "take", "take_along_axis", "top_k", "unique", "unique_all", "unique_counts",
-    "unique_inverse", "unique_values",
+    "sort", "sort_by_key", "take", "take_along_axis", "top_k", "unique", "unique_all",
+    "unique_counts", "unique_inverse", "unique_values",
 ]  # fmt: skip
 
 
@@ -90,6 +90,13 @@ def argsort(
 ) -> Array:
     """The indices along the axis that the elements of `sort` had."""
     return _functions.argsort(a, axis, descending)
+
+
+def sort_by_key(
+    keys: Operand, values: Operand, axis: int = -1, *, descending: bool = False
+) -> tuple[Array, Array]:
+    """The keys as `sort` gives them, and values of their shape, which move with them."""
+    return _functions.sort_by_key(keys, values, axis, descending)
 
 
 def top_k(a: Operand, k: int, axis: int = -1, *, largest: bool = True) -> TopKResult:

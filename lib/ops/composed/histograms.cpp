@@ -56,7 +56,7 @@ Array add_into_bins(Array places, int64_t bins, std::optional<Array> terms) {
   }
   if (!terms) return diff(searchsorted(sort(std::move(keys)), each_bin));
 
-  auto [sorted, carried] = sort_pairs(std::move(keys), std::move(*terms), 0);
+  auto [sorted, carried] = sort_by_key(std::move(keys), std::move(*terms), 0);
   const Array bounds = searchsorted(sorted, each_bin);
   Array is_head = sorted != roll(sorted, {1});
   Array sums = runtime::transform(carried, "bincount", [&](runtime::Session& session, auto all) {

@@ -8,7 +8,6 @@
 
 #include "expression/closure.hpp"
 #include "runtime/session.hpp"
-#include "templates/sort/order.hpp"
 
 namespace tilewright::composed {
 
@@ -95,14 +94,6 @@ DType comparable_dtype(const Array& a, const Array& b) {
   const bool rounds_integers =
       is_floating(dtype) && (is_integer(a.dtype()) || is_integer(b.dtype()));
   return rounds_integers ? widest_float(a.context()) : dtype;
-}
-
-std::pair<Array, Array> sort_pairs(Array keys, Array values, size_t axis, bool descending) {
-  if (keys.size() == 0) return {as_new(keys), as_new(values)};
-  Session session(keys.context(), "sort");
-  std::vector<View> sorted =
-      kernels::sort_by_key(session.take(keys), session.take(values), axis, {descending});
-  return {session.give(std::move(sorted[0])), session.give(std::move(sorted[1]))};
 }
 
 }  // namespace tilewright::composed

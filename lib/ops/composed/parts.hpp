@@ -45,7 +45,4 @@ inline DType real_dtype(DType dtype) { return is_floating(dtype) ? dtype : float
 /// One in which both are compared with the least rounding that the device allows.
 DType comparable_dtype(const Array& a, const Array& b);
 
-/// The keys sorted along an axis, and the values, which have their shape, moved with them.
-std::pair<Array, Array> sort_pairs(Array keys, Array values, size_t axis, bool descending = false);
-
 }  // namespace tilewright::composed

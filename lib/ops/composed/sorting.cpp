@@ -22,7 +22,7 @@ TopK sort_with_indices(Array x, size_t axis, bool descending) {
   const int64_t length = x.shape()[axis];
   const Array places = positions(x.context(), length).astype(length <= UINT32_MAX ? uint32 : int64);
   Array carried = broadcast_to(on_axis(places, axis, x.ndim()), x.shape());
-  auto [values, indices] = sort_pairs(std::move(x), std::move(carried), axis, descending);
+  auto [values, indices] = sort_by_key(std::move(x), std::move(carried), axis, descending);
   return {std::move(values), std::move(indices).astype(int64)};
 }
 
@@ -35,6 +35,19 @@ Array sort(Array x, std::optional<std::int64_t> axis, bool descending) {
   return runtime::transform(x, "sort", [&](runtime::Session&, runtime::View keys) {
     return kernels::sort(std::move(keys), along, {descending});
   });
+}
+
+std::pair<Array, Array> sort_by_key(Array keys, Array values, std::int64_t axis, bool descending) {
+  const size_t along = core::resolve_axis(axis, keys.ndim(), "sort_by_key");
+  if (keys.shape() != values.shape()) {
+    throw ValueError(fmt::format("sort_by_key: keys of shape {} do not match values of shape {}",
+                                 to_string(keys.shape()), to_string(values.shape())));
+  }
+  if (keys.size() == 0) return {as_new(keys), as_new(values)};
+  runtime::Session session(keys.context(), "sort_by_key");
+  std::vector<runtime::View> sorted =
+      kernels::sort_by_key(session.take(keys), session.take(values), along, {descending});
+  return {session.give(std::move(sorted[0])), session.give(std::move(sorted[1]))};
 }
 
 Array argsort(Array x, std::optional<std::int64_t> axis, bool descending) {
