@@ -30,7 +30,7 @@ Variant thin_gemm() {
           vector_width(16, {8, 16}),
           {{"tile_m", "rows of a work-group's tile", 8, 8, 32, {8, 16}}},
           {{"tile_n", "columns of a work-group's tile", 32, 16, 64, {16, 32, 64}}},
-          {{"warps", "warps of a work-group, along K", 8, 1, 32, {4, 8, 16}}},
+          {{"warps", "warps of a work-group, along K", 4, 1, 32, {2, 4, 8}}},
           {{"unroll", "packs of each line that a lane has in flight", 2, 1, 8, {1, 2, 4}}},
       },
       // clang-format on

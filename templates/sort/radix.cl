@@ -1,11 +1,12 @@
 // A radix sort for GPUs. Each pass orders the keys by one byte, from the lowest on. A row is cut
-// into ways, one for each work-group, and a pass has three kernels:
+// into ways, each of a few tiles, and a pass has three kernels:
 //
-//   count     how often each digit occurs in each way
-//   add_up    for each digit, how often it occurs before each way, and in all
-//   scatter   orders each tile of a way in local memory, and writes its keys out digit by digit
+//   count     for each way: how often each digit occurs before each of its tiles, and in all
+//   add_up    for each digit: how often it occurs before each way, and in the row
+//   scatter   for each tile: orders it in local memory, and writes its keys out digit by digit
 //
-// In a tile, each team of items ranks a stretch of its own, one key of each item at a time:
+// Neighbouring tiles run at the same time and write next to each other, which memory is quickest
+// at. In a tile, each team of items ranks a stretch of its own, one key of each item at a time:
 //
 //   item    0 1 0 1 0 1 | 2 3 2 3 2 3      TEAM = 2, ITEM_N = 3
 //
@@ -15,12 +16,13 @@
 #include "sort/passes.cl"
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_N, 1, 1))) void
-#define WAY_PARAMETERS global uint *counts, index_t ways, index_t way_length
+#define WAY_PARAMETERS \
+  global uint *counts, global ushort *before_tiles, index_t tiles, index_t ways, index_t way_tiles
 #define TILE (GROUP_N * ITEM_N)
 #define TEAM (VOTES ? 32 : 16)
 #define TEAMS (GROUP_N / TEAM)
-// A digit's counts in a row: one for each way, and their total.
-#define COUNTS_OF(line) (counts + (line) * (ways + 1))
+// A row has counts for each way, and then its totals.
+#define COUNT(way, digit) counts[(size_t)(row * (ways + 1) + (way)) * DIGITS + (digit)]
 
 // The sum of the terms of the items before this one, among the first DIGITS. The whole group must
 // call it, and pass a barrier before it does so again.
@@ -45,40 +47,46 @@ INLINE uint sum_before(local uint* sums, uint term) {
   return sum;
 }
 
+// Reads the columns `from`, `from + step`, ...
+#define READ_ALL(elements, read, step)                \
+  SPECIALIZED(is_first, EACH(j, ITEM_N) elements[j] = \
+                            j * (step) < n - from ? read(PASS, row, from + j * (step)) : 0)
+
 KERNEL count(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
   local uint totals[DIGITS];
   const int item = get_local_id(0);
   const index_t row = get_group_id(0) / ways, way = get_group_id(0) - row * ways;
-  const index_t end = MIN((way + 1) * way_length, n);
+  uint total = 0;
   if (item < DIGITS) totals[item] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  ROLLED for (index_t first = way * way_length + item; first < end; first += TILE) {
+  ROLLED for (index_t tile = way * way_tiles; tile < MIN((way + 1) * way_tiles, tiles); ++tile) {
+    const index_t from = tile * TILE + item;
     key_t keys[ITEM_N];
-    SPECIALIZED(is_first, EACH(j, ITEM_N) keys[j] = j * GROUP_N < end - first
-                                                        ? read_key(PASS, row, first + j * GROUP_N)
-                                                        : 0)
+    READ_ALL(keys, read_key, GROUP_N)
+    if (item < DIGITS) (before_tiles + (size_t)(row * tiles + tile) * DIGITS)[item] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
     EACH(j, ITEM_N)
-      if (j * GROUP_N < end - first) atomic_inc(totals + digit_of(keys[j], pass));
+      if (j * GROUP_N < n - from) atomic_inc(totals + digit_of(keys[j], pass));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    total = totals[(uint)item % DIGITS];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  // A single way has nothing before it, and its counts are the totals.
-  if (item < DIGITS) COUNTS_OF(row * DIGITS + item)[ways == 1 ? 1 : way] = totals[item];
+  // A single way's counts are the totals.
+  if (item < DIGITS) COUNT(ways == 1 ? 1 : way, item) = total;
 }
 
 KERNEL add_up(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
   local uint sums[SUMS];
-  global uint* const line = COUNTS_OF(get_group_id(0));
+  const index_t row = get_group_id(0) / DIGITS, digit = get_group_id(0) % DIGITS;
   const index_t share = CEIL_DIV(ways, DIGITS), first = MIN((index_t)get_local_id(0) * share, ways);
   const index_t end = MIN(first + share, ways);
   uint total = 0;
-  for (index_t way = first; way < end; ++way) total += line[way];
+  for (index_t way = first; way < end; ++way) total += COUNT(way, digit);
   uint sum = sum_before(sums, total);
   for (index_t way = first; way < end; ++way) {
-    const uint own = line[way];
-    line[way] = sum;
+    const uint own = COUNT(way, digit);
+    COUNT(way, digit) = sum;
     sum += own;
   }
-  if (get_local_id(0) == DIGITS - 1) line[ways] = sum;
+  if (get_local_id(0) == DIGITS - 1) COUNT(ways, digit) = sum;
 }
 
 INLINE void team_barrier(void) {
@@ -122,81 +130,73 @@ INLINE uint rank_in_team(local uint* tally, uint digit) {
 #define EACH_ROUND(j) EACH(j, ITEM_N)
 #endif
 
-// An item reads the columns `from`, `from + TEAM`, ..., and writes every GROUP_N-th key of the
-// tile.
-#define READ_ALL(elements, read)                      \
-  SPECIALIZED(is_first, EACH(j, ITEM_N) elements[j] = \
-                            j * TEAM < end - from ? read(PASS, row, from + j * TEAM) : 0)
-#define WRITE_ALL(write, element) \
-  SPECIALIZED(is_last,            \
-              EACH(j, ITEM_N) if (j * GROUP_N < end - own) write(PASS, row, columns[j], element))
+// An item writes every GROUP_N-th key of the ordered tile.
+#define WRITE_ALL(write, element)                                          \
+  SPECIALIZED(is_last, EACH(j, ITEM_N) if (j * GROUP_N < n - first - item) \
+                           write(PASS, row, columns[j], element))
 
 KERNEL scatter(KERNEL_PARAMETERS, PASS_PARAMETERS, WAY_PARAMETERS) {
   local union {
     uint tallies[TEAMS * DIGITS];
     key_t keys[TILE];
     value_t values[TILE];
-  } tile;
-  // For each digit, from a column of the ordered tile to that of the result.
+  } staged;
+  // For each digit, from a place in the ordered tile to a column.
   local uint shifts[DIGITS];
   local uint sums[SUMS];
   const int item = get_local_id(0), team = (uint)item / TEAM, lane = (uint)item % TEAM;
-  const bool has_digit = item < DIGITS;
-  local uint* const tallies = tile.tallies + team * DIGITS;
-  const index_t row = get_group_id(0) / ways, way = get_group_id(0) - row * ways;
-  global const uint* const own_counts = COUNTS_OF(row * DIGITS + (uint)item % DIGITS);
-  uint next = (way > 0 ? own_counts[way] : 0) + sum_before(sums, own_counts[ways]);
+  const index_t row = get_group_id(0) / tiles, tile = get_group_id(0) - row * tiles;
+  const index_t first = tile * TILE, from = first + team * TEAM * ITEM_N + lane;
+  key_t keys[ITEM_N];
+  READ_ALL(keys, read_key, TEAM)
 
-  index_t first = way * way_length, own = first + item, from = first + team * TEAM * ITEM_N + lane;
-  const index_t end = MIN(first + way_length, n);
-  ROLLED for (; first < end; first += TILE, own += TILE, from += TILE) {
-    key_t keys[ITEM_N];
-    READ_ALL(keys, read_key)
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, DIGITS / TEAM) (tallies + lane)[j * TEAM] = 0;
-    team_barrier();
+  // The first DIGITS items each look after a digit.
+  const uint own_digit = (uint)item % DIGITS;
+  const uint in_earlier_ways = tile < way_tiles ? 0 : COUNT(tile / way_tiles, own_digit);
+  const uint in_earlier_tiles = before_tiles[get_group_id(0) * DIGITS + own_digit];
+  local uint* const tallies = staged.tallies + team * DIGITS;
+  EACH(j, DIGITS / TEAM) (tallies + lane)[j * TEAM] = 0;
+  const uint next = in_earlier_ways + in_earlier_tiles + sum_before(sums, COUNT(ways, own_digit));
 
-    // Each is first a rank and a digit. What lies past the end goes last.
-    uint places[ITEM_N];
-    EACH_ROUND(j) {
-      const uint digit = j * TEAM < end - from ? digit_of(keys[j], pass) : DIGITS - 1;
-      places[j] = rank_in_team(tallies + digit, digit) * DIGITS + digit;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    local uint* const of_digit = tile.tallies + item;
-    uint total = 0;
-    if (has_digit)
-      EACH(other, TEAMS) total += of_digit[other * DIGITS];
-    uint place = sum_before(sums, total);
-    if (has_digit) {
-      shifts[item] = next - place - first;
-      next += total;
-      EACH(other, TEAMS) {
-        const uint theirs = of_digit[other * DIGITS];
-        of_digit[other * DIGITS] = place;
-        place += theirs;
-      }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, ITEM_N) places[j] = places[j] / DIGITS + tallies[places[j] % DIGITS];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, ITEM_N) tile.keys[places[j]] = keys[j];
-
-    value_t values[ITEM_N];
-    READ_ALL(values, read_value)
-    barrier(CLK_LOCAL_MEM_FENCE);
-    uint columns[ITEM_N];
-    EACH(j, ITEM_N) {
-      keys[j] = (tile.keys + item)[j * GROUP_N];
-      columns[j] = shifts[digit_of(keys[j], pass)] + own + j * GROUP_N;
-    }
-    WRITE_ALL(write_key, keys[j])
-#if HAS_VALUES
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(j, ITEM_N) tile.values[places[j]] = values[j];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    WRITE_ALL(write_value, (tile.values + item)[j * GROUP_N])
-#endif
+  // Each is first a rank and a digit. What lies past the end goes last.
+  uint places[ITEM_N];
+  EACH_ROUND(j) {
+    const uint digit = j * TEAM < n - from ? digit_of(keys[j], pass) : DIGITS - 1;
+    places[j] = rank_in_team(tallies + digit, digit) * DIGITS + digit;
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  local uint* const of_digit = staged.tallies + own_digit;
+  uint total = 0;
+  if (item < DIGITS)
+    EACH(other, TEAMS) total += of_digit[other * DIGITS];
+  uint place = sum_before(sums, total);
+  if (item < DIGITS) {
+    shifts[item] = next - place;
+    EACH(other, TEAMS) {
+      const uint theirs = of_digit[other * DIGITS];
+      of_digit[other * DIGITS] = place;
+      place += theirs;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH(j, ITEM_N) places[j] = places[j] / DIGITS + tallies[places[j] % DIGITS];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH(j, ITEM_N) staged.keys[places[j]] = keys[j];
+
+  value_t values[ITEM_N];
+  READ_ALL(values, read_value, TEAM)
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint columns[ITEM_N];
+  EACH(j, ITEM_N) {
+    keys[j] = (staged.keys + item)[j * GROUP_N];
+    columns[j] = shifts[digit_of(keys[j], pass)] + item + j * GROUP_N;
+  }
+  WRITE_ALL(write_key, keys[j])
+#if HAS_VALUES
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH(j, ITEM_N) staged.values[places[j]] = values[j];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  WRITE_ALL(write_value, (staged.values + item)[j * GROUP_N])
+#endif
 }

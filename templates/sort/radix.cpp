@@ -35,22 +35,23 @@ Schedule schedule_radix(const Setting& s) {
   const int64_t rows = s.problem.sizes["batch"];
   const int64_t n = s.problem.sizes["N"];
   const int64_t tile = s["group_n"] * s["item_n"];
-  const int64_t wanted = std::min(s["fill"] * s.device.compute_units / rows, most_ways(s.problem));
-  const int64_t way_length = round_up(ceil_div(n, std::max<int64_t>(wanted, 1)), tile);
-  const int64_t ways = ceil_div(n, way_length);
+  const int64_t tiles = ceil_div(n, tile);
+  // A way's counts before its last tile must fit 16 bits.
+  const int64_t way_tiles = std::clamp<int64_t>(rows * tiles / (s["fill"] * s.device.compute_units),
+                                                1, UINT16_MAX / tile + 1);
+  const int64_t ways = ceil_div(tiles, way_tiles);
 
   PassSchedule schedule(s.problem, count_digits(s.problem));
-  const std::vector<Argument> arguments{schedule.add_scratch(rows * (ways + 1) * counts_bytes),
-                                        {Argument::index, ways},
-                                        {Argument::index, way_length}};
+  std::vector<Argument> arguments = indices({tiles, ways, way_tiles});
+  arguments.insert(arguments.begin(), {schedule.add_scratch(rows * (ways + 1) * counts_bytes),
+                                       schedule.add_scratch(rows * tiles * counts_bytes / 2)});
   for (int64_t pass = 0; pass < schedule.passes(); ++pass) {
     schedule.add(pass, {"count", rows * ways, s["group_n"], arguments});
     if (ways > 1) schedule.add(pass, {"add_up", rows * digit_values, s["group_n"], arguments});
-    schedule.add(pass, {"scatter", rows * ways, s["group_n"], arguments});
+    schedule.add(pass, {"scatter", rows * tiles, s["group_n"], arguments});
   }
-  return std::move(schedule).finish({static_cast<double>(rows * round_up(n, tile)),
-                                     static_cast<double>(way_length),
-                                     static_cast<double>(ways > 1 ? rows : 0)});
+  return std::move(schedule).finish(
+      {static_cast<double>(rows * tiles), static_cast<double>(ways > 1 ? rows : 0)});
 }
 
 Schedule schedule_serial_radix(const Setting& s) {
@@ -82,7 +83,7 @@ Variant radix_sort() {
       {{"group_n", "items of a work-group", 256, digit_values, 1024, {256, 384, 512}}},
       {{"item_n", "keys that an item holds", 16, 1, 32, {8, 12, 16, 20, 24}}},
       {{"votes", "whether a warp finds equal digits by voting", 0, 0, 1, {0, 1}}},
-      {{"fill", "work-groups wanted for each compute unit", 24, 1, 1024, {6, 12, 24, 64}}, false},
+      {{"fill", "counting work-groups wanted for each compute unit", 16, 1, 1024, {8, 16, 32}}, false},
   };
   // clang-format on
   variant.constraints = {
@@ -97,7 +98,7 @@ Variant radix_sort() {
   };
   variant.schedule = schedule_radix;
   variant.find_fault_at_sizes = [](const Setting& s) -> std::optional<std::string> {
-    if (most_ways(s.problem) < 2 && s.problem.sizes["batch"] > 512)
+    if (most_ways(s.problem) < 3 && s.problem.sizes["batch"] > 512)
       return "the rows are so many and short that radix's counts would crowd them; choose merge";
     return find_too_long(s);
   };

@@ -9,18 +9,10 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
 
-#if KEY_BITS == 64
-#define ordinal_t ulong
-#define count_t long
-#else
-#define ordinal_t uint
-#define count_t int
-#endif
-
 #ifdef COMPARE
 
 // By insertion, which gives each key a place even if the user's function is no order.
-INLINE void find_order(PARAMETERS, const ordinal_t* ordinals, int count, int* order) {
+INLINE void find_order(PARAMETERS, const key_t* ordinals, int count, int* order) {
   for (int i = 0; i < count; ++i) {
     int place = i;
     for (; place > 0 && goes_before(ARGUMENTS, ordinals[i], ordinals[order[place - 1]]); --place)
@@ -31,17 +23,15 @@ INLINE void find_order(PARAMETERS, const ordinal_t* ordinals, int count, int* or
 
 #else
 
-INLINE void find_order(PARAMETERS, const ordinal_t* ordinals, int count, int* order) {
+INLINE void find_order(PARAMETERS, const key_t* ordinals, int count, int* order) {
   ROLLED for (int first = 0; first < count; first += 16) {
-    count_t places[16];
-    EACH(lane, 16) places[lane] = first + lane;
-    const VECTOR(count_t, 16) numbers = GET(16, places);
-    const VECTOR(ordinal_t, 16) own = GET(16, ordinals + first);
-    // In a vector, true is -1.
-    VECTOR(count_t, 16) earlier = 0;
-    for (count_t j = 0; j < count; ++j)
-      earlier -= (ordinals[j] < own) | ((ordinals[j] == own) & (j < numbers));
-    PUT(16, places, earlier);
+    int places[16] = {0};
+    ROLLED for (int j = 0; j < count; ++j) {
+      EACH(lane, 16) {
+        const key_t own = ordinals[first + lane];
+        places[lane] += (ordinals[j] < own) | ((ordinals[j] == own) & (j < first + lane));
+      }
+    }
     for (int i = first; i < MIN(first + 16, count); ++i) order[places[i - first]] = i;
   }
 }
@@ -50,7 +40,7 @@ INLINE void find_order(PARAMETERS, const ordinal_t* ordinals, int count, int* or
 
 INLINE void sort_run(PARAMETERS, PASS_PARAMETERS, index_t row, index_t first, int count) {
   key_t keys[RUN];
-  ordinal_t ordinals[CEIL_DIV(RUN, 16) * 16];
+  key_t ordinals[CEIL_DIV(RUN, 16) * 16];
   value_t values[RUN];
   int order[RUN];
   for (int i = 0; i < count; ++i) {
