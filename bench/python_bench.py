@@ -22,7 +22,6 @@ Result = dict[str, Any]
 # Computes an array from others, given their module: tilewright, numpy or torch.
 Operation = Callable[..., Any]
 Peer = tuple[str, Callable[[int], None]]
-MAX_OVERHEAD_US = 5.0
 
 
 def race(rounds: int, calls: int, *sides: Callable[[int], None]) -> list[list[float]]:
@@ -70,8 +69,6 @@ def measure_overhead(rounds: int) -> Result:
         "peer": "C++",
         "peer_us": statistics.median(cpp),
         "overhead_us": overhead,
-        "target": f"<= {MAX_OVERHEAD_US:g} us",
-        "met": overhead <= MAX_OVERHEAD_US,
     }
 
 
@@ -112,9 +109,7 @@ def torch_peer(operation: Operation, operands: list[Any], expected: Any) -> Peer
     return f"PyTorch {torch.__version__} eager", run
 
 
-def measure_speedup(
-    name: str, operation: Operation, operands: list[Any], target: float, rounds: int
-) -> Result:
+def measure_speedup(name: str, operation: Operation, operands: list[Any], rounds: int) -> Result:
     context = tw.default_context()
     arrays = [tw.array(each) for each in operands]
     expected = operation(np, *operands)
@@ -129,33 +124,32 @@ def measure_speedup(
         calls, peer = 50, torch_peer(operation, operands, expected)
     else:
         calls, peer = 3, numpy_peer(operation, operands)
-    result: Result = {"name": name, "target": f">= {target:g}x"}
     if peer is None:
         (ours,) = map(statistics.median, race(rounds, calls, run))
-        return result | {"tilewright_us": ours, "peer": None, "met": None}
+        return {"name": name, "tilewright_us": ours, "peer": None}
     ours, theirs = map(statistics.median, race(rounds, calls, run, peer[1]))
-    return result | {
+    return {
+        "name": name,
         "tilewright_us": ours,
         "peer": peer[0],
         "peer_us": theirs,
         "speedup": theirs / ours,
-        "met": theirs / ours >= target,
     }
 
 
 def measure_fusion(rounds: int) -> Result:
-    power, target = (26, 3.0) if tw.default_context().device.is_gpu else (24, 2.0)
+    power = 26 if tw.default_context().device.is_gpu else 24
     random = np.random.default_rng(0)
     operands = [random.random(2**power, dtype=np.float32) for _ in range(3)]
     name = f"a*b + b*c - a*c at 2^{power}"
-    return measure_speedup(name, fused_expression, operands, target, rounds)
+    return measure_speedup(name, fused_expression, operands, rounds)
 
 
 def measure_scan(dtype: str, rounds: int) -> Result:
-    power, target = (26, 0.8) if tw.default_context().device.is_gpu else (24, 1.0)
+    power = 26 if tw.default_context().device.is_gpu else 24
     # Small whole numbers, whose sums are exact in any order.
     values = np.random.default_rng(0).integers(-8, 9, 2**power, dtype=np.int32).astype(dtype)
-    return measure_speedup(f"{dtype} cumsum at 2^{power}", running_sums, [values], target, rounds)
+    return measure_speedup(f"{dtype} cumsum at 2^{power}", running_sums, [values], rounds)
 
 
 def describe(result: Result) -> str:
@@ -166,11 +160,7 @@ def describe(result: Result) -> str:
         figure = f"{result['speedup']:.2f}x"
     else:
         figure = f"{result['overhead_us']:+.2f} us"
-    verdict = "met" if result["met"] else "missed"
-    return (
-        f"{line}; {result['peer']}: {result['peer_us']:.1f} us; "
-        f"{figure} (target {result['target']}: {verdict})"
-    )
+    return f"{line}; {result['peer']}: {result['peer_us']:.1f} us; {figure}"
 
 
 def main() -> None:

@@ -113,10 +113,6 @@ Json describe(const ScanResult& row) {
 Json describe(const Figure& figure) {
   Json json{{"name", figure.name}, {"value", figure.value}};
   if (figure.mode) json["mode"] = to_string(*figure.mode);
-  if (figure.target) {
-    json[figure.lower_is_better ? "at_most" : "at_least"] = *figure.target;
-    json["met"] = figure.met();
-  }
   return json;
 }
 

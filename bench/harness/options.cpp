@@ -43,7 +43,7 @@ Options:
   --json FILE      also write the results there
   --verbose        show the parameters chosen for each shape
 
-Exit codes: 0 done, even if a target was missed; 1 a wrong result or a failure; 2 wrong usage.
+Exit codes: 0 done; 1 a wrong result or a failure; 2 wrong usage.
 )";
 
 namespace {

@@ -50,7 +50,6 @@ struct Latency {
   double bare_microseconds = 0;
   /// The median of the differences, round by round.
   double overhead = 0;
-  bool is_of_user_template = false;
 };
 
 /// The library's choice for one shape, and the fastest of it and the profile's finalists.

@@ -109,17 +109,16 @@ void measure_latency(Run& run) {
   const Job bare_with_event = raw_kernel_job({"tiny", "", items, items, true}, operands);
 
   fmt::print("\n{:<40}{:>8}{:>13}{:>10}\n", "host time, us", "call", "bare launch", "overhead");
-  const auto add_row = [&](const Job& job, bool is_of_user_template) {
+  const auto add_row = [&](const Job& job) {
     run.attempt(job.name, [&] {
-      Latency row = measure(run, job, job.name == enqueue_name ? bare_with_event : bare);
-      row.is_of_user_template = is_of_user_template;
+      const Latency row = measure(run, job, job.name == enqueue_name ? bare_with_event : bare);
       run.rows().latencies.push_back(row);
       fmt::print("{:<40}{:>8.2f}{:>13.2f}{:>10.2f}\n", row.call, row.microseconds,
                  row.bare_microseconds, row.overhead);
     });
   };
-  for (const Job& job : small_calls(run)) add_row(job, false);
-  for (const Job& job : calls_of_user_templates(run)) add_row(job, true);
+  for (const Job& job : small_calls(run)) add_row(job);
+  for (const Job& job : calls_of_user_templates(run)) add_row(job);
 }
 
 }  // namespace bench
