@@ -5,6 +5,7 @@
 #include "tests/support/support.hpp"
 #include "tests/tuner/templates.hpp"
 #include "tuner/measure/clock.hpp"
+#include "tuner/report/rows.hpp"
 
 namespace tilewright::tuner {
 namespace {
@@ -37,12 +38,21 @@ TEST(Page, ShowsGainsCeilingsWinnersAndRejections) {
   const std::vector results{made_up(device, "it hung")};
   const std::string page = html_report({device, "p.json", 12, results, {5, 20, 1000, 500}});
   EXPECT_TRUE(
-      contains(page, {"1000x1000x1000", "500.0", "800.0", "1.60&times;", "80% <small>arithmetic",
-                      "40% <small>memory", "45.0 ms before, 30.0 ms after", "tiled slab=8",
-                      "1.500&times; after 2", "tiled slab=4", "it hung"}));
-  EXPECT_TRUE(contains(html_report({device, "p.json", 12, results, {5, 20, 100, 50}}),
-                       {"100% <small>fastest product"}));
+      contains(page, {"1000x1000x1000", "time before", "4.00 ms", "500 GFLOP/s", "speed after",
+                      "800 GFLOP/s", "1.00 TFLOP/s", "<td>#0", "1.60&times;",
+                      "80% <small>arithmetic", "40% <small>memory", "45.0 ms before, 30.0 ms after",
+                      "tiled slab=8", "1.500&times; after 2", "tiled slab=4", "it hung"}));
+  const std::string past_plain = html_report({device, "p.json", 12, results, {5, 20, 100, 50}});
+  EXPECT_TRUE(
+      contains(past_plain, {"unknown <small>8.0&times; plain arithmetic", "40% <small>memory"}));
+  EXPECT_FALSE(contains(past_plain, {"100% <small>"}));
   EXPECT_TRUE(contains(html_report({device, "p.json", 12, results}), {"1.60&times;", "unknown"}));
+}
+
+TEST(Reports, GiveSpeedsThreeDigitsAndAUnit) {
+  EXPECT_EQ(format_rate(661309.4, "FLOP/s"), "661 TFLOP/s");
+  EXPECT_EQ(format_rate(999.7, "B/s"), "1.00 TB/s");
+  EXPECT_EQ(format_rate(42.42, "B/s"), "42.4 GB/s");
 }
 
 TEST(Reports, SayWhatMadeTheTimingsLessSure) {

@@ -15,6 +15,8 @@ namespace {
 using html::escape;
 
 constexpr size_t max_listed_rejections = 200;
+/// A speed passes a ceiling only if it is so many times as high.
+constexpr double past_noise = 1.05;
 
 /// The least time that the device's ceilings allow a call, and which of them sets it.
 struct Bound {
@@ -22,26 +24,28 @@ struct Bound {
   std::string_view cause;
 };
 
-/// Matrix units can pass plain arithmetic, and then the fastest product seen stands in.
-Bound bound_of(const EntryResult& result, size_t shape, const Ceilings& ceilings) {
-  if (ceilings.gigabytes_per_second <= 0) return {};
-  const Task& task = result.task;
+double plain_gigaflops(const Task& task, const Ceilings& ceilings) {
+  return task.dtype == float64 ? ceilings.float64_gigaflops : ceilings.float32_gigaflops;
+}
+
+Bound bound_of(const Task& task, size_t shape, const Ceilings& ceilings) {
+  if (ceilings.gigabytes_per_second <= 0 || !has_known_work(task)) return {};
   const Sizes& sizes = task.shapes[shape];
   std::vector<Bound> bounds{
       {ceilings.launch_microseconds, "launch"},
       {bytes_moved(task, sizes) / 1e3 / ceilings.gigabytes_per_second, "memory"}};
-  if (task.tmpl->multiply_adds) {
-    const double plain =
-        task.dtype == float64 ? ceilings.float64_gigaflops : ceilings.float32_gigaflops;
-    double fastest = plain;
-    for (const ShapeRow& row : rows_of(result))
-      fastest = std::max(fastest, speed(task, row.shape, row.after));
-    bounds.push_back({operations(task, sizes) / 1e3 / fastest,
-                      fastest > plain ? "fastest product" : "arithmetic"});
-  }
-  return *std::max_element(bounds.begin(), bounds.end(), [](const Bound& a, const Bound& b) {
-    return a.microseconds < b.microseconds;
-  });
+  if (task.tmpl->multiply_adds)
+    bounds.push_back(
+        {operations(task, sizes) / 1e3 / plain_gigaflops(task, ceilings), "arithmetic"});
+  return std::ranges::max(bounds, {}, &Bound::microseconds);
+}
+
+/// As matrix units do. The measured rate of arithmetic is then no ceiling for the entry.
+bool passes_plain_arithmetic(const Task& task, std::span<const ShapeRow> rows,
+                             const Ceilings& ceilings) {
+  return task.tmpl->multiply_adds && std::ranges::any_of(rows, [&](const ShapeRow& row) {
+           return speed(task, row.shape, row.after) > past_noise * plain_gigaflops(task, ceilings);
+         });
 }
 
 double mean_gain(std::span<const EntryResult> results) {
@@ -75,11 +79,12 @@ std::string heading(const Summary& summary) {
                 "geometric mean over the tuned shapes");
   const Ceilings& ceilings = summary.ceilings;
   if (ceilings.gigabytes_per_second > 0) {
-    cards += card(fmt::format("{:.0f} GB/s", ceilings.gigabytes_per_second), "memory ceiling");
-    cards += card(fmt::format("{:.0f} GFLOP/s", ceilings.float32_gigaflops),
-                  ceilings.float64_gigaflops > 0 ? fmt::format("float32 ceiling; {:.0f} in float64",
-                                                               ceilings.float64_gigaflops)
-                                                 : "float32 ceiling");
+    cards += card(format_rate(ceilings.gigabytes_per_second, "B/s"), "memory ceiling");
+    cards += card(format_rate(ceilings.float32_gigaflops, "FLOP/s"),
+                  ceilings.float64_gigaflops > 0
+                      ? fmt::format("float32 ceiling; {} in float64",
+                                    format_rate(ceilings.float64_gigaflops, "FLOP/s"))
+                      : "float32 ceiling");
     cards += card(format_time(ceilings.launch_microseconds), "launch of an empty kernel");
   }
   std::string caveats =
@@ -112,47 +117,56 @@ std::string overview(std::span<const EntryResult> results) {
 }
 
 /// The bars end at the ceiling, or without one, at the speed after.
-std::string speed_row(const EntryResult& result, const ShapeRow& row, const Ceilings& ceilings) {
-  const Task& task = result.task;
-  const Bound bound = bound_of(result, row.shape, ceilings);
-  const double share = bound.microseconds > 0 ? bound.microseconds / row.after : 1;
-  const double length = std::min(share, 1.0);
-  const auto timing = [&](double time) {
-    return time > 0 ? fmt::format("<td class=number>{:.1f}<td class=number><small>{}</small>",
-                                  speed(task, row.shape, time), format_time(time))
-                    : "<td class=number>failed<td>";
+std::string ceiling_cells(const ShapeRow& row, const Bound& bound, bool passes_arithmetic) {
+  const double share = bound.microseconds / row.after;
+  const auto cells = [&](double length, const std::string& text) {
+    return fmt::format("<td>{}<td>{}", html::bars(row.before > 0 ? length / row.gain() : 0, length),
+                       text);
   };
-  return fmt::format(
-      "<tr><td>{}{}{}{}{}<td>{}<td>{}\n", format_sizes(*task.tmpl, task.shapes[row.shape]),
-      task.calls.empty() ? "" : fmt::format("<td class=number>{}", task.calls[row.shape]),
-      timing(row.before), timing(row.after), gain_cell(row.gain()),
-      html::bars(row.before > 0 ? length / row.gain() : 0, length),
-      bound.microseconds > 0
-          ? fmt::format("{:.0f}% <small>{}{}</small>", 100 * share, bound.cause,
-                        share > 1.05 && bound.cause == "memory" ? "; in a cache" : "")
-          : "unknown");
+  if (share <= 0) return cells(1, "unknown");
+  if (passes_arithmetic && bound.cause == "arithmetic")
+    return cells(1, fmt::format("unknown <small>{:.1f}&times; plain arithmetic</small>", share));
+  return cells(std::min(share, 1.0),
+               fmt::format("{:.0f}% <small>{}{}</small>", 100 * share, bound.cause,
+                           share > past_noise && bound.cause == "memory" ? "; in a cache" : ""));
 }
 
-std::string speeds(const EntryResult& result, std::span<const ShapeRow> rows,
-                   const Ceilings& ceilings) {
+std::string timing_cells(const Task& task, size_t shape, double time) {
+  const std::string cell = "<td class=number>" + (time > 0 ? format_time(time) : "failed");
+  if (!has_known_work(task)) return cell;
+  return cell + "<td class=number>" +
+         (time > 0 ? format_speed(task, speed(task, shape, time)) : "");
+}
+
+std::string speeds(const Task& task, std::span<const ShapeRow> rows, const Ceilings& ceilings) {
+  std::string headings = task.calls.empty() ? "<th>shape" : "<th>shape<th class=number>calls";
+  for (const char* when : {"before", "after"}) {
+    headings += fmt::format("<th class=number>time {}", when);
+    if (has_known_work(task)) headings += fmt::format("<th class=number>speed {}", when);
+  }
+  headings +=
+      "<th class=number>gain<th><i class='key before'></i>before "
+      "<i class='key after'></i>after<th>of the ceiling";
+
+  const bool passes_arithmetic = passes_plain_arithmetic(task, rows, ceilings);
   std::string body;
-  for (const ShapeRow& row : rows) body += speed_row(result, row, ceilings);
-  return "<h3>Speed before and after</h3>\n" +
-         html::table(
-             fmt::format("<th>shape{0}<th class=number>{1} before<th><th class=number>{1} after<th>"
-                         "<th class=number>gain<th><i class='key before'></i>before "
-                         "<i class='key after'></i>after<th>of the ceiling",
-                         result.task.calls.empty() ? "" : "<th class=number>calls",
-                         speed_unit(result.task)),
-             body);
+  for (const ShapeRow& row : rows) {
+    body += fmt::format(
+        "<tr><td>{}{}{}{}{}{}\n", format_sizes(*task.tmpl, task.shapes[row.shape]),
+        task.calls.empty() ? "" : fmt::format("<td class=number>{}", task.calls[row.shape]),
+        timing_cells(task, row.shape, row.before), timing_cells(task, row.shape, row.after),
+        gain_cell(row.gain()),
+        ceiling_cells(row, bound_of(task, row.shape, ceilings), passes_arithmetic));
+  }
+  return "<h3>Speed before and after</h3>\n" + html::table(headings, body);
 }
 
 std::string winners(const EntryResult& result, std::span<const ShapeRow> rows) {
   const profile::Entry& entry = result.fit.entry;
   std::string headings = "<th>shape";
   for (size_t at = 0; at < entry.candidates.size(); ++at)
-    headings += fmt::format("<th class=heat title='{}'>#{}",
-                            escape(to_string(entry.candidates[at])), at + 1);
+    headings +=
+        fmt::format("<th class=heat title='{}'>#{}", escape(to_string(entry.candidates[at])), at);
   std::string body;
   for (const ShapeRow& row : rows) {
     const Sizes& sizes = result.task.shapes[row.shape];
@@ -187,7 +201,7 @@ std::string candidates(const EntryResult& result, std::span<const ShapeRow> rows
   for (size_t at = 0; at < result.fit.entry.candidates.size(); ++at) {
     const auto wins = std::count_if(rows.begin(), rows.end(),
                                     [&](const ShapeRow& row) { return row.winner == at; });
-    body += fmt::format("<tr><td>#{}<td class=number>{}<td class=text>{}\n", at + 1, wins,
+    body += fmt::format("<tr><td>#{}<td class=number>{}<td class=text>{}\n", at, wins,
                         brief(*result.task.tmpl, result.fit.entry.candidates[at]));
   }
   return html::table(
@@ -235,7 +249,7 @@ std::string section(const EntryResult& result, size_t number, const Ceilings& ce
       "<p class=note>The best found so far, over the choices before. These are first timings, "
       "which flatter; "
       "the tables give the repeated ones.</p>\n{}{}</section>\n",
-      number, escape(task.name()), what_was_timed(result), speeds(result, rows, ceilings),
+      number, escape(task.name()), what_was_timed(result), speeds(task, rows, ceilings),
       winners(result, rows), candidates(result, rows),
       html::progress_chart(result.improvements, result.seconds), rejections(result));
 }
@@ -254,12 +268,10 @@ std::string html_report(const Summary& summary) {
     page += section(summary.results[at], at, summary.ceilings);
   return page +
          "<footer class=note>A shape's ceiling is the longest of three times: an empty launch, its "
-         "arrays at the "
-         "memory ceiling, and its multiply-adds at the arithmetic one. Plain kernels measured "
-         "these on the device. "
-         "Arrays that stay in a cache can pass 100%. Where a product passes plain arithmetic, as "
-         "matrix units do, "
-         "the entry's fastest product stands in.</footer>\n</main>\n</html>\n";
+         "arrays at the memory ceiling, and its multiply-adds at the arithmetic one. Plain kernels "
+         "measured these on the device. Arrays that stay in a cache can pass 100%. Matrix units "
+         "pass plain arithmetic, and their own ceiling is not "
+         "measured.</footer>\n</main>\n</html>\n";
 }
 
 }  // namespace tilewright::tuner

@@ -14,9 +14,9 @@ using profile::Json;
 
 constexpr size_t max_listed_shapes = 4;
 
-/// Geometric means over the rows. A user's template shows times, since its work is not known.
+/// Geometric means over the rows: of their speeds if those are known, and else of their times.
 std::string table_line(const Task& task, const std::string& label, std::span<const ShapeRow> rows) {
-  const bool shows_times = task.tmpl->declaration != nullptr;
+  const bool shows_times = !has_known_work(task);
   double before = 0;
   double after = 0;
   double gain = 0;
@@ -29,9 +29,11 @@ std::string table_line(const Task& task, const std::string& label, std::span<con
     gain += std::log(row.gain());
   }
   const auto mean = [&](double logs) { return std::exp(logs / static_cast<double>(rows.size())); };
-  return fmt::format("{:<34}{:<20}{:>10.1f}{:>10.1f} {:<8}{:>7.2f}x\n", task.name() + ' ',
-                     label + ' ', mean(before), mean(after), shows_times ? "us" : speed_unit(task),
-                     mean(gain));
+  const auto cell = [&](double logs) {
+    return shows_times ? format_time(mean(logs)) : format_speed(task, mean(logs));
+  };
+  return fmt::format("{:<34}{:<20}{:>14}{:>14}{:>8.2f}x\n", task.name() + ' ', label + ' ',
+                     cell(before), cell(after), mean(gain));
 }
 
 /// One for each shape, but only one for the samples of a range.
@@ -86,8 +88,8 @@ Json to_json(const EntryResult& result) {
 }  // namespace
 
 std::string text_report(const Summary& summary) {
-  std::string text = fmt::format("\n{:<34}{:<20}{:>10}{:>10} {:<8}{:>8}\n", "template", "shape",
-                                 "before", "after", "", "gain");
+  std::string text = fmt::format("\n{:<34}{:<20}{:>14}{:>14}{:>9}\n", "template", "shape", "before",
+                                 "after", "gain");
   bool pins_only = false;
   for (const EntryResult& result : summary.results) {
     const Task& task = result.task;

@@ -3,6 +3,13 @@
 #include <fmt/core.h>
 
 namespace tilewright::tuner {
+namespace {
+
+std::string three_digits(double value) {
+  return fmt::format("{:.{}f}", value, value < 10 ? 2 : value < 100 ? 1 : 0);
+}
+
+}  // namespace
 
 std::vector<ShapeRow> rows_of(const EntryResult& result) {
   std::vector<ShapeRow> rows;
@@ -16,13 +23,13 @@ std::vector<ShapeRow> rows_of(const EntryResult& result) {
   return rows;
 }
 
+bool has_known_work(const Task& task) { return task.tmpl->declaration == nullptr; }
+
 double speed(const Task& task, size_t shape, double microseconds) {
   const Sizes& sizes = task.shapes[shape];
   return (task.tmpl->multiply_adds ? operations(task, sizes) : bytes_moved(task, sizes)) / 1e3 /
          microseconds;
 }
-
-const char* speed_unit(const Task& task) { return task.tmpl->multiply_adds ? "GFLOP/s" : "GB/s"; }
 
 Totals totals_of(std::span<const EntryResult> results) {
   if (results.empty() || results.front().task.calls.empty()) return {};
@@ -73,11 +80,16 @@ std::vector<std::string> caveats_of(std::span<const EntryResult> results) {
 std::string format_time(double microseconds) {
   const int step = microseconds < 1e3 ? 0 : microseconds < 1e6 ? 1 : 2;
   const double value = microseconds / std::array{1.0, 1e3, 1e6}[step];
-  return fmt::format("{:.{}f} {}", value,
-                     value < 10    ? 2
-                     : value < 100 ? 1
-                                   : 0,
-                     std::array{"us", "ms", "s"}[step]);
+  return fmt::format("{} {}", three_digits(value), std::array{"us", "ms", "s"}[step]);
+}
+
+std::string format_rate(double billions, std::string_view unit) {
+  return billions < 999.5 ? fmt::format("{} G{}", three_digits(billions), unit)
+                          : fmt::format("{} T{}", three_digits(billions / 1e3), unit);
+}
+
+std::string format_speed(const Task& task, double speed) {
+  return format_rate(speed, task.tmpl->multiply_adds ? "FLOP/s" : "B/s");
 }
 
 }  // namespace tilewright::tuner

@@ -21,9 +21,10 @@ struct ShapeRow {
 
 std::vector<ShapeRow> rows_of(const EntryResult& result);
 
-/// In `speed_unit`.
+/// Whether the task's speeds can be told. A user's template does not say how much work it does.
+bool has_known_work(const Task& task);
+/// In GFLOP/s for a product, and otherwise in GB/s.
 double speed(const Task& task, size_t shape, double microseconds);
-const char* speed_unit(const Task& task);
 
 /// The microseconds that a workload takes, with the calls that were not tuned; 0 if its calls are
 /// unknown.
@@ -38,5 +39,8 @@ std::vector<std::string> caveats_of(std::span<const EntryResult> results);
 
 /// Three digits and a unit, such as "1.25 ms".
 std::string format_time(double microseconds);
+/// Likewise, such as "661 TFLOP/s" for 661309.4 and "FLOP/s".
+std::string format_rate(double billions, std::string_view unit);
+std::string format_speed(const Task& task, double speed);
 
 }  // namespace tilewright::tuner
