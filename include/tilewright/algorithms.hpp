@@ -175,7 +175,8 @@ std::int64_t unique(const Vector& vector, const Functor& equal = functors::equal
 std::int64_t remove_if(const Vector& vector, const Functor& predicate);
 
 // `less(a, b)` says whether `a` goes before `b`. In sorting and searching, `functors::less()` and
-// `greater()` take NaN for the greatest number.
+// `greater()` take NaN for the greatest number. A functor of your own must be a strict order, which
+// a plain `a < b` is not among NaN. If it is not, a sort may lose some elements and repeat others.
 
 /// In place. Equal elements keep their order.
 void stable_sort(const Vector& vector, const Functor& less = functors::less());

@@ -34,8 +34,8 @@ Array matrix_transpose(Array x);
 /// With two axes replaced by a last one, along their diagonal that lies `offset` above the main
 /// one.
 Array diagonal(Array x, std::int64_t offset = 0, std::int64_t axis1 = 0, std::int64_t axis2 = 1);
-/// Every window of this shape along these axes, in further axes at the end. Windows overlap, so do
-/// not write to them.
+/// Every window of this shape along these axes, in further axes at the end. Windows that overlap
+/// cannot be written to.
 Array sliding_window_view(Array x, const Shape& window, const Axes& axes = {});
 /// The shape that all broadcast to.
 Shape broadcast_shapes(const std::vector<Shape>& shapes);

@@ -15,12 +15,16 @@ namespace tilewright {
 /// share its state.
 ///
 /// A statement draws its pending random numbers anew at each `enqueue`. To keep them, `evaluate`
-/// them before `assign`.
+/// them before `assign`. Once an array of them has been written to, the statement reads that.
 class RandomGenerator {
  public:
   /// With no seed, the system gives one.
   explicit RandomGenerator(std::optional<std::uint64_t> seed = std::nullopt,
                            const Context& context = default_context());
+
+  /// All that decides the next numbers, to be saved and restored.
+  std::uint64_t state() const { return *next_key_; }
+  void set_state(std::uint64_t state) const { *next_key_ = state; }
 
   /// From 0 up to, and short of, 1.
   Array random(const Shape& shape, DType dtype = float32) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 namespace tilewright::core {
 namespace {
@@ -25,6 +26,18 @@ bool may_overlap(const Layout& a, const Layout& b) {
   return reach(a).overlaps(reach(b)) && std::ranges::none_of(a.strides, [&](int64_t stride) {
            return stride != 0 && take_turns(a, b, std::abs(stride));
          });
+}
+
+bool overlaps_itself(const Layout& layout) {
+  for (size_t second = 1; second < layout.shape.size(); ++second) {
+    for (size_t first = 0; first < second; ++first) {
+      const int64_t a = std::abs(layout.strides[first]), b = std::abs(layout.strides[second]);
+      if (a == 0 || b == 0) continue;
+      const int64_t unit = std::gcd(a, b);
+      if (b / unit < layout.shape[first] && a / unit < layout.shape[second]) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace tilewright::core

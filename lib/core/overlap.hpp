@@ -9,4 +9,7 @@ namespace tilewright::core {
 /// do. True for all others, though a few of those have nothing in common. Neither may be empty.
 bool may_overlap(const Layout& a, const Layout& b);
 
+/// Whether steps along two axes lead to one element, as they do in sliding windows.
+bool overlaps_itself(const Layout& layout);
+
 }  // namespace tilewright::core

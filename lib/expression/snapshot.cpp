@@ -94,19 +94,28 @@ Snapshot take_snapshot(const Computation& computation, const std::vector<Node*>&
   describe(computation, snapshot);
   snapshot.graph = copy_graph(computation, snapshot);
 
+  std::vector<bool> is_random(nodes.size());
   const auto hold = [&](const View& view) {
+    const int vertex = view.node->visit.number;
     if (!view.node->is_pending()) {
       snapshot.held.push_back(view.node);
-    } else if (view.node->is_new_array && view.node->handles > 0) {
-      snapshot.new_arrays.emplace_back(view.node->visit.number, view.node);
+    } else if ((view.node->is_new_array || is_random[vertex]) && view.node->handles > 0) {
+      snapshot.new_arrays.emplace_back(vertex, view.node);
     }
   };
+  for (const Node* node : nodes) {
+    const int vertex = node->visit.number;
+    if (node->next_key) {
+      snapshot.random_keys.emplace_back(vertex, nullptr);
+      is_random[vertex] = true;
+    }
+    for (size_t at = 0; at < node->arity; ++at) {
+      hold(node->operand(at));
+      if (is_random[node->operand(at).node->visit.number]) is_random[vertex] = true;
+    }
+  }
   std::ranges::for_each(computation.targets, hold);
   std::ranges::for_each(computation.values, hold);
-  for (const Node* node : nodes) {
-    if (node->next_key) snapshot.random_keys.emplace_back(node->visit.number, nullptr);
-    for (size_t at = 0; at < node->arity; ++at) hold(node->operand(at));
-  }
   return snapshot;
 }
 

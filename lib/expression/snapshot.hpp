@@ -51,7 +51,8 @@ Graph graph_of(const Computation& computation, const Trace& trace);
 /// Has its own copy of the graph, leaves every pending node as it is, and can be run again.
 struct Snapshot : Trace {
   Graph graph;
-  /// The pending vertices whose nodes are new arrays (Node::is_new_array) that the user holds.
+  /// The pending vertices whose nodes the user holds, and which are new arrays (Node::is_new_array)
+  /// or come from random numbers.
   std::vector<std::pair<int, NodePtr>> new_arrays;
   /// The scalar vertices that are keys of random numbers, and their nodes.
   std::vector<std::pair<int, NodePtr>> random_keys;

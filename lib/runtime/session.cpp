@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "core/overlap.hpp"
 #include "core/views.hpp"
 #include "driver/process.hpp"
 #include "expression/channels_last.hpp"
@@ -117,9 +118,12 @@ void Session::evaluate(std::vector<View> arrays) {
 }
 
 void Session::check_writable(const View& target) const {
-  if (core::is_broadcast(target.layout) && core::count(target.shape()) > 0) {
+  if (core::count(target.shape()) == 0) return;
+  if (core::is_broadcast(target.layout))
     throw ValueError(fmt::format("{}: a broadcast view cannot be written to", operation_));
-  }
+  if (core::overlaps_itself(target.layout))
+    throw ValueError(
+        fmt::format("{}: a view of overlapping windows cannot be written to", operation_));
 }
 
 View Session::fit_to(const View& target, Value value) const {

@@ -53,7 +53,7 @@ Variant thin_gemm() {
       .untuned =
           [](const DeviceInfo&, const Problem& problem) {
             const int64_t m = problem.sizes["M"];
-            if (problem.trait("computes_b") == 0 || m > 32) return std::vector<Parameters>();
+            if (!computes_b(problem) || m > 32) return std::vector<Parameters>();
             return std::vector<Parameters>{{{"tile_m", m <= 8 ? 8 : 16}}};
           },
       .requirements = {{"thin needs an NVIDIA GPU from sm_80 on",

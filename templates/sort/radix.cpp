@@ -83,7 +83,7 @@ Variant radix_sort() {
       {{"group_n", "items of a work-group", 256, digit_values, 1024, {256, 384, 512}}},
       {{"item_n", "keys that an item holds", 16, 1, 32, {8, 12, 16, 20, 24}}},
       {{"votes", "whether a warp finds equal digits by voting", 0, 0, 1, {0, 1}}},
-      {{"fill", "counting work-groups wanted for each compute unit", 16, 1, 1024, {8, 16, 32}}, false},
+      {{"fill", "counting work-groups wanted for each compute unit", 8, 1, 1024, {4, 8, 16}}, false},
   };
   // clang-format on
   variant.constraints = {
@@ -106,8 +106,13 @@ Variant radix_sort() {
     // Until then, merging takes fewer launches.
     if (problem.sizes["N"] < key_bytes(problem) << 13) return std::vector<Parameters>();
     const int64_t votes = core::ptx_architecture(device) >= 70 ? 1 : 0;
-    return std::vector<Parameters>{{{"item_n", 16}, {"votes", votes}},
-                                   {{"item_n", 8}, {"votes", votes}}};
+    std::vector<Parameters> choices;
+    for (const int64_t item_n : {24, 16, 8}) {
+      // Pairs are written in two streams, and gain most from long runs of each digit.
+      if (item_n == 24 && (votes == 0 || carried_bytes(problem) == 0)) continue;
+      choices.push_back({{"item_n", item_n}, {"votes", votes}});
+    }
+    return choices;
   };
   return variant;
 }

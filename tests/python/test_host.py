@@ -90,7 +90,7 @@ def test_repr():
 
 def test_the_stub_names_all_that_is_there():
     def names(body):
-        targets = (getattr(node, "target", None) for node in body)
+        targets = (getattr(node, "target", getattr(node, "targets", [None])[0]) for node in body)
         return {getattr(node, "name", "") for node in body} | {each.id for each in targets if each}
 
     def public(found):

@@ -99,3 +99,19 @@ def test_functions():
 def test_bad_indices(key, message):
     with pytest.raises(IndexError, match=message):
         tw.array(HOST)[key].numpy()
+
+
+def test_a_statement_keeps_what_a_mask_chose():
+    v, total = tw.array([3.0, 1, 4]), tw.zeros(())
+    statement = tw.assign(total, v[v > 2].sum())
+    v[:] = [0, 100, 0]
+    tw.enqueue(statement)
+    assert total.item() == 7
+
+
+def test_overlapping_windows_cannot_be_written():
+    v = tw.arange(6)
+    with pytest.raises(ValueError, match="overlapping windows"):
+        tw.sliding_window_view(v, 3)[...] = 0
+    tw.sliding_window_view(v, 2)[::3] = 9
+    assert v.tolist() == [9, 9, 2, 9, 9, 5]

@@ -129,3 +129,25 @@ def test_errors(call, message):
 def test_a_star_import_leaves_pythons_own_names():
     source = "import random\nfrom tilewright import *\nprint(round(2.6), random.__name__, sort)"
     assert run_script(source).startswith("3 random <function sort")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "xp.searchsorted(stamps, 1.7e9 + 50)",
+        "xp.histogram(stamps, [1.7e9, 1.7e9 + 50, 1.7e9 + 100])[0]",
+        "xp.histogram(stamps[:11] - 1_690_000_000, 4)[0]",
+        "xp.isclose(stamps, 1.7e9 + 50, 0, 0.5)",
+        "xp.diff(xp.asarray([1, 2], xp.uint8), prepend=5)",
+        "xp.einsum('i,j->', xp.full(256, 512, xp.float16), xp.full(2, 2**-10, xp.float16))",
+        "xp.sum(xp.full(3, 60000, xp.float16), out=xp.zeros((), xp.float32))",
+        "xp.take(stamps, [])",
+    ],
+)
+def test_no_digit_is_lost_on_the_way(call):
+    if not tw.default_device().has_float64:
+        pytest.skip("the device lacks float64")
+    ours, theirs = (
+        eval(call, {"xp": xp, "stamps": xp.arange(100) + 1_700_000_000}).tolist() for xp in (tw, np)
+    )
+    assert ours == theirs

@@ -1,5 +1,8 @@
 """The distributions of `tilewright.random`. The bits are tested in runtime/random_test.cpp."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -90,3 +93,18 @@ def test_an_estimate_stores_no_sample(rng):
 def test_errors(rng, call, message):
     with pytest.raises(ValueError, match=message):
         call(rng)
+
+
+def test_a_statement_reads_random_weights_once_they_are_written(rng):
+    weights, y = 0.5 * rng.normal(size=2), tw.zeros(2)
+    forward = tw.assign(y, weights * 1)
+    weights[:] = 7
+    tw.enqueue(forward)
+    assert y.tolist() == [7, 7]
+
+
+@pytest.mark.parametrize("save", [copy.deepcopy, lambda rng: pickle.loads(pickle.dumps(rng))])
+def test_a_saved_generator_goes_on_alike(rng, save):
+    rng.random(3)
+    twin = save(rng)
+    assert rng.random(4).tolist() == twin.random(4).tolist()

@@ -204,7 +204,8 @@ void bind_random(nb::module_& module) {
   using Size = const std::optional<Shape>&;
   using Type = std::optional<DType>;
   nb::class_<RandomGenerator>(module, "RandomGenerator")
-      .def(nb::init<std::optional<std::uint64_t>, const Context&>(), nb::arg().none(), nb::arg());
+      .def(nb::init<std::optional<std::uint64_t>, const Context&>(), nb::arg().none(), nb::arg())
+      .def_prop_rw("state", &RandomGenerator::state, &RandomGenerator::set_state);
   bind_call(
       module, "random",
       +[](Self self, const Shape& shape, DType dtype) { return self.random(shape, dtype); });
@@ -230,6 +231,8 @@ void bind_random(nb::module_& module) {
   bind_call(
       module, "permute",
       +[](Self self, Array x, int64_t axis) { return self.permutation(std::move(x), axis); });
+  bind_call(
+      module, "shuffle", +[](Self self, Array x, int64_t axis) { self.shuffle(x, axis); });
   bind_call(
       module, "choice",
       +[](Self self, int64_t count, const Shape& shape, bool replace, std::optional<Array> p) {

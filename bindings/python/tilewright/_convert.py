@@ -48,6 +48,14 @@ def array_beside(obj: Any, beside: Array | None) -> Array:
     return array(obj, DType.float64 if exact else None, beside.context)
 
 
+def compared_with(obj: Any, beside: Array) -> Array:
+    """`array_beside`, but Python's floats keep their digits beside integers too."""
+    obj = resolve(obj, beside)
+    if isinstance(obj, Array) or beside.dtype.kind == "f" or not beside.context.device.has_float64:
+        return array_beside(obj, beside)
+    return array_beside(np.asanyarray(obj), beside)
+
+
 def operand(obj: Any, beside: Array | None) -> Array | Number | None:
     """An operator's other operand; None for a type that may know better what to do."""
     if is_foreign(obj):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from ._arguments import Dims, Operand, into
 from ._core import Array, _functions
 from ._dtypes import DTypeLike
+from ._host import asarray
+from ._inspection import result_type
 
 __all__ = [
     "all", "allclose", "any", "argmax", "argmin", "array_equal", "count_nonzero", "cumprod",
@@ -22,6 +24,10 @@ def _fold(
     out: Array | None,
 ) -> Array:
     fold = getattr(_functions, name)
+    # As in NumPy, the terms are added or multiplied in the floats that will hold the result.
+    is_real_out = isinstance(out, Array) and out.dtype.kind == "f"
+    if dtype is None and out is not None and is_real_out and name in ("sum", "prod", "mean"):
+        dtype = result_type(asarray(a), out)
     if dtype is None:
         return into(out, fold(a, axis, keepdims))
     # A position's dtype says nothing of the elements that are compared.

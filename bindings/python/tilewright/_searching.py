@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._arguments import Operand, into
-from ._convert import array_beside
+from ._convert import compared_with
 from ._core import Array, _functions
 from ._host import asarray
 
@@ -110,7 +110,10 @@ def searchsorted(
     """For each value, the first or the last index at which it could be put into a sorted vector."""
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: the side must be left or right, not {side!r}")
-    return _functions.searchsorted(a if sorter is None else take(a, sorter), v, side == "right")
+    keys = compared_with(a, v) if isinstance(v, Array) else asarray(a)
+    if sorter is not None:
+        keys = take(keys, sorter)
+    return _functions.searchsorted(keys, compared_with(v, keys), side == "right")
 
 
 def unique(
@@ -166,7 +169,7 @@ def histogram(
     """The count in each bin, and the bins' edges. `bins` is their number, or those edges."""
     elements = asarray(a)
     if np.ndim(bins):
-        edges = array_beside(bins, elements)
+        edges = compared_with(bins, elements)
     else:
         edges = _functions.histogram_bin_edges(
             elements, bins, *((None, None) if range is None else range)

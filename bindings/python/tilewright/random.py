@@ -24,6 +24,10 @@ def _shape(size: Dims | None, out: Array | None = None) -> Dims:
     return size if size is not None else () if out is None else out.shape
 
 
+def _real(dtype: DTypeLike | None, out: Array | None) -> DTypeLike:
+    return dtype if dtype is not None else getattr(out, "dtype", DType.float32)
+
+
 class Generator:
     """Floats are float32 unless a dtype or a parameter says otherwise. No size means shape ()."""
 
@@ -38,21 +42,36 @@ class Generator:
         self._context = to_context(context, device)
         self._state = _functions.RandomGenerator(None if seed is None else int(seed), self._context)
 
+    def __getstate__(self) -> tuple[int]:
+        return (self._state.state,)
+
+    def __setstate__(self, state: tuple[int]) -> None:
+        """A pickled generator loads into the default context."""
+        Generator.__init__(self, 0)
+        (self._state.state,) = state
+
+    def __deepcopy__(self, memo: Any) -> Generator:
+        twin = Generator(0, self._context)
+        twin._state.state = self._state.state
+        return twin
+
     def _operand(self, value: Operand | None) -> Operand | None:
         is_host_data = isinstance(value, (list, tuple, range, np.ndarray))
         return asarray(value, context=self._context) if is_host_data else value
 
     def random(
-        self, size: Dims | None = None, dtype: DTypeLike = DType.float32, out: Array | None = None
+        self, size: Dims | None = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> Array:
         """From 0 up to, and short of, 1."""
-        return into(out, _functions.random(self._state, _shape(size, out), dtype))
+        return into(out, _functions.random(self._state, _shape(size, out), _real(dtype, out)))
 
     def standard_normal(
-        self, size: Dims | None = None, dtype: DTypeLike = DType.float32, out: Array | None = None
+        self, size: Dims | None = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> Array:
         """With a mean of 0 and a standard deviation of 1."""
-        return into(out, _functions.standard_normal(self._state, _shape(size, out), dtype))
+        return into(
+            out, _functions.standard_normal(self._state, _shape(size, out), _real(dtype, out))
+        )
 
     def uniform(
         self,
@@ -116,7 +135,7 @@ class Generator:
         """`permutation`, in place."""
         if not isinstance(x, Array):
             raise TypeError(f"shuffle takes a Tilewright array, not {type(x).__name__}")
-        x[...] = _functions.permute(self._state, x, axis)
+        _functions.shuffle(self._state, x, axis)
 
 
 def default_rng(

@@ -111,7 +111,7 @@ Array repeat(Array x, Operand repeats, std::optional<std::int64_t> axis) {
   if (least_and_all[0] < 0)
     throw ValueError(fmt::format("repeat: a count is negative: {}", least_and_all[0]));
   Array indices = searchsorted(cumsum(counts), positions(x.context(), least_and_all[1]), true);
-  return take(std::move(x), std::move(indices), along);
+  return evaluated(take(std::move(x), std::move(indices), along));
 }
 
 Array pad(Array x, const std::vector<std::pair<std::int64_t, std::int64_t>>& widths,

@@ -9,6 +9,7 @@
 #include <tilewright/manipulation.hpp>
 #include <tilewright/reductions.hpp>
 
+#include "expression/elementwise.hpp"
 #include "ops/composed/parts.hpp"
 #include "runtime/session.hpp"
 #include "support/text.hpp"
@@ -63,7 +64,7 @@ class Einsum {
     while (terms_.size() > 1) contract_cheapest_pair();
     const Labelled last = sum_out(std::move(terms_.front()), output_);
     const std::string order = filter_labels(output_, last.labels, true);
-    return as_new(arrange(last, order)).reshape(shape_of(output_));
+    return arrange(last, order).astype(dtype_).reshape(shape_of(output_));
   }
 
  private:
@@ -140,7 +141,8 @@ class Einsum {
   Labelled sum_out(Labelled term, std::string_view needed) const {
     const Dims summed = axes_of(term, filter_labels(term.labels, needed, false));
     if (summed.empty()) return term;
-    return {sum(std::move(term.array), summed).astype(dtype_),
+    const DType wide = is_floating(dtype_) ? expression::working_dtype(dtype_) : dtype_;
+    return {sum(std::move(term.array).astype(wide), summed).astype(wide),
             filter_labels(term.labels, needed, true)};
   }
 

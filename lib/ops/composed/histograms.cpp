@@ -21,6 +21,7 @@ namespace {
 
 /// Up to this many bins, a pass over the elements for each is quicker than a sort.
 constexpr int64_t few_bins = 32;
+constexpr int64_t max_bins = int64_t{1} << 40;
 
 /// The lowest and the highest element, in one copy to the host.
 std::vector<double> read_extremes(const Array& x) {
@@ -73,21 +74,22 @@ Array bincount(Array x, std::optional<Array> weights, std::int64_t minlength) {
   if (x.ndim() != 1)
     throw ValueError(
         fmt::format("bincount: shape {} is not that of a vector", to_string(x.shape())));
-  if (minlength < 0)
-    throw ValueError(fmt::format("bincount: minlength is negative: {}", minlength));
+  if (minlength < 0 || minlength > max_bins)
+    throw ValueError(fmt::format("bincount: minlength must be from 0 to 2^40, not {}", minlength));
   std::optional<Array> terms = to_terms(std::move(weights), x.shape(), "bincount");
   const std::vector<double> extremes = x.size() > 0 ? read_extremes(x) : std::vector{0.0, -1.0};
-  if (extremes[0] < 0 || extremes[1] > 0x1p40) {
+  if (extremes[0] < 0 || extremes[1] > static_cast<double>(max_bins)) {
     throw ValueError(fmt::format("bincount: the elements must be from 0 to 2^40, not {} to {}",
                                  extremes[0], extremes[1]));
   }
   const int64_t bins = std::max(static_cast<int64_t>(extremes[1]) + 1, minlength);
-  return add_into_bins(std::move(x), bins, std::move(terms));
+  return evaluated(add_into_bins(std::move(x), bins, std::move(terms)));
 }
 
 Array histogram_bin_edges(Array x, std::int64_t bins, std::optional<double> low,
                           std::optional<double> high) {
-  if (bins < 1) throw ValueError(fmt::format("histogram: bins must be at least 1, not {}", bins));
+  if (bins < 1 || bins > max_bins)
+    throw ValueError(fmt::format("histogram: bins must be from 1 to 2^40, not {}", bins));
   const std::vector<double> extremes =
       x.size() > 0 && !(low && high) ? read_extremes(x) : std::vector{0.0, 1.0};
   const double first = low.value_or(extremes[0]);
@@ -96,11 +98,11 @@ Array histogram_bin_edges(Array x, std::int64_t bins, std::optional<double> low,
     throw ValueError(fmt::format("histogram: from {} to {} is no finite range", first, last));
   const double margin = first == last ? 0.5 : 0;
   // float32 would round the extremes of wide integers, and so leave them out.
-  const bool needs_doubles =
-      is_integer(x.dtype()) && std::max(std::abs(first), std::abs(last)) > 0x1p24;
-  return linspace(first - margin, last + margin, bins + 1, true,
-                  needs_doubles ? float64 : expression::working_dtype(real_dtype(x.dtype())),
-                  x.context());
+  const bool needs_doubles = std::max(std::abs(first), std::abs(last)) > 0x1p24;
+  const DType dtype = is_floating(x.dtype()) ? expression::working_dtype(x.dtype())
+                      : needs_doubles        ? float64
+                                             : widest_float(x.context());
+  return linspace(first - margin, last + margin, bins + 1, true, dtype, x.context());
 }
 
 Array histogram(Array x, Array edges, std::optional<Array> weights, bool density) {

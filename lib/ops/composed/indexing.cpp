@@ -215,13 +215,15 @@ bool try_to_blend(const Array& x, const Array& mask, const Array& value) {
 }  // namespace
 
 Array get_items(Array x, std::vector<Selector> selectors) {
+  const bool has_mask = std::ranges::any_of(selectors, mask_in);
   Items items = find_items(x, std::move(selectors));
   if (items.axes.empty()) return runtime::with_layout(x, items.firsts);
   if (core::count(items.firsts.shape) == 0)
     return empty(items.firsts.shape, x.dtype(), x.context());
-  return runtime::transform(x, "indexing", [&](Session& session, const View& whole) {
+  Array chosen = runtime::transform(x, "indexing", [&](Session& session, const View& whole) {
     return expression::gather(to_places(session, whole, std::move(items)).places);
   });
+  return has_mask ? evaluated(std::move(chosen)) : chosen;
 }
 
 void set_items(const Array& x, std::vector<Selector> selectors, Operand value) {
@@ -242,6 +244,8 @@ void set_items(const Array& x, std::vector<Selector> selectors, Operand value) {
 
 Array take(Array x, Array indices, std::optional<std::int64_t> axis) {
   if (!axis) x = x.reshape({-1});
+  // An empty list has no dtype of its own.
+  if (indices.size() == 0) indices = indices.astype(int64);
   std::vector<Selector> selectors(core::resolve_axis(axis.value_or(0), x.ndim(), "take"), Slice{});
   selectors.emplace_back(indices.dtype() == boolean ? indices.astype(uint8) : std::move(indices));
   return get_items(std::move(x), std::move(selectors));

@@ -11,6 +11,7 @@
 
 #include "expression/elementwise.hpp"
 #include "ops/composed/parts.hpp"
+#include "runtime/internals.hpp"
 
 namespace tilewright {
 
@@ -25,6 +26,16 @@ Array as_layer(const Array& x, size_t axis, const Operand& value) {
   Shape shape = x.shape();
   shape[axis] = 1;
   return broadcast_to(std::move(layer), shape);
+}
+
+const Array* array_in(Operand& value) {
+  return std::get_if<Array>(&detail::Internals::value(value));
+}
+
+/// The array, if the value is one of integers or bools.
+const Array* integers_in(Operand& value) {
+  const Array* const array = array_in(value);
+  return array != nullptr && !is_floating(array->dtype()) ? array : nullptr;
 }
 
 Array cumulate(Array x, std::optional<int64_t> axis, std::optional<DType> dtype,
@@ -54,6 +65,9 @@ Array linspace(double start, double stop, std::int64_t count, bool endpoint, DTy
 }
 
 Array logaddexp(Operand a, Operand b) {
+  for (Operand* each : {&a, &b}) {
+    if (const Array* integers = integers_in(*each)) *each = integers->astype(float32);
+  }
   const Array lesser = minimum(a, b);
   const DType dtype = real_dtype(lesser.dtype());
   const Array low = lesser.astype(expression::working_dtype(dtype));
@@ -82,6 +96,10 @@ Array round(Array x, std::int64_t decimals) {
 }
 
 Array isclose(Operand a, Operand b, double rtol, double atol, bool equal_nan) {
+  for (Operand* each : {&a, &b}) {
+    if (const Array* integers = integers_in(*each))
+      *each = integers->astype(widest_float(integers->context()));
+  }
   auto [x, y] = promote(a, b);
   const DType dtype =
       is_floating(x.dtype()) ? expression::working_dtype(x.dtype()) : widest_float(x.context());
@@ -116,6 +134,12 @@ Array diff(Array x, std::int64_t n, std::int64_t axis, std::optional<Operand> pr
   if (n < 0) throw ValueError(fmt::format("diff: the order is negative: {}", n));
   const size_t along = core::resolve_axis(axis, x.ndim(), "diff");
   if (n == 0) return as_new(x);
+  // As in NumPy, a number at either end widens integers.
+  const auto is_number = [](std::optional<Operand>& end) {
+    return end && array_in(*end) == nullptr;
+  };
+  if ((is_number(prepend) || is_number(append)) && is_integer(x.dtype()) && size_of(x.dtype()) < 8)
+    x = x.astype(int64);
   if (prepend) x = concatenate({as_layer(x, along, *prepend), x}, along);
   if (append) x = concatenate({x, as_layer(x, along, *append)}, along);
   for (n = std::min(n, std::max<int64_t>(x.shape()[along], 1)); n > 0; --n) {

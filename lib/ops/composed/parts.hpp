@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tilewright/array.hpp>
+#include <tilewright/execution.hpp>
 
 #include "support/arithmetic.hpp"
 
@@ -17,6 +18,12 @@ Array positions(const Context& context, int64_t count);
 Array as_array(Operand value, DType dtype, const Context& context);
 /// A pending copy, for a result that must be no view of its operand.
 inline Array as_new(const Array& x) { return x.astype(x.dtype()); }
+/// For a result whose shape was read from its operands. A statement must not compute it again from
+/// other elements.
+inline Array evaluated(Array x) {
+  evaluate(x);
+  return x;
+}
 /// Both in the dtype and the shape that they have together.
 std::pair<Array, Array> promote(const Operand& a, const Operand& b);
 

@@ -117,9 +117,10 @@ DistinctElements find_unique(Array x, bool with_indices, bool equal_nan) {
       concatenate({broadcast_to(as_array(true, boolean, context), {std::min<int64_t>(n, 1)}),
                    equal_nan ? (later != earlier) & !isnan(earlier) : later != earlier});
   const Array starts = flatnonzero(is_first);
-  DistinctElements distinct{take(sorted.values, starts), diff(starts, 1, 0, std::nullopt, n)};
+  DistinctElements distinct{evaluated(take(sorted.values, starts)),
+                            diff(starts, 1, 0, std::nullopt, n)};
   if (!with_indices) return distinct;
-  distinct.indices = take(sorted.indices, starts);
+  distinct.indices = evaluated(take(sorted.indices, starts));
   const Array inverse = empty({n}, int64, context);
   set_items(inverse, {sorted.indices}, cumsum(is_first) - 1);
   distinct.inverse_indices = inverse.reshape(x.shape());
