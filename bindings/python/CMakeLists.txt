@@ -9,8 +9,12 @@ if(NOT nanobind_FOUND)
 endif()
 
 file(GLOB binding_sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(tilewright_python NB_SUPPRESS_WARNINGS ${binding_sources})
-target_link_libraries(tilewright_python PRIVATE tilewright fmt::fmt)
+option(TILEWRIGHT_STABLE_ABI "Build one extension for every Python, which needs nanobind-backend" OFF)
+if(TILEWRIGHT_STABLE_ABI OR SKBUILD_SABI_VERSION)
+  set(backend BACKEND_MODULE nanobind_backend)
+endif()
+nanobind_add_module(tilewright_python NB_SUPPRESS_WARNINGS ${backend} ${binding_sources})
+target_link_libraries(tilewright_python PRIVATE tilewright fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(tilewright_python PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 
 # The build folder holds a package that can be imported: PYTHONPATH=build/python.
@@ -28,6 +32,7 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS tilewright_python LIBRARY DESTINATION tilewright)
+  install(FILES ${TILEWRIGHT_NOTICES} DESTINATION tilewright)
   if(TARGET tune)
     install(TARGETS tune RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}")
   endif()

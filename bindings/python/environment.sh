@@ -32,5 +32,6 @@ if ! cmp -s bindings/python/requirements.txt "$venv/requirements.txt"; then
 fi
 
 if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
-cmake -S "$root" -B "$build" -DTILEWRIGHT_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
+cmake -S "$root" -B "$build" -DTILEWRIGHT_PYTHON=ON -DTILEWRIGHT_STABLE_ABI=ON \
+  -DPython_EXECUTABLE="$venv/bin/python"
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}

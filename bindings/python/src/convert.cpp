@@ -35,11 +35,11 @@ Index to_index(nb::handle item) {
   if (item.is_none()) return NewAxis{};
   if (item.ptr() == Py_Ellipsis) return Ellipsis{};
   if (PySlice_Check(item.ptr())) {
-    const auto bound = [](nb::handle value) {
+    const auto bound = [](const nb::object& value) {
       return value.is_none() ? std::nullopt : std::optional(to_integer(value, nullptr));
     };
-    const auto* slice = reinterpret_cast<PySliceObject*>(item.ptr());
-    return Slice{bound(slice->start), bound(slice->stop), bound(slice->step).value_or(1)};
+    return Slice{bound(item.attr("start")), bound(item.attr("stop")),
+                 bound(item.attr("step")).value_or(1)};
   }
   return to_integer(item, PyExc_IndexError);
 }
@@ -48,7 +48,7 @@ Index to_index(nb::handle item) {
 /// one.
 std::optional<Scalar> weak_scalar(nb::handle object, std::optional<DType> meets) {
   PyObject* number = object.ptr();
-  if (PyFloat_CheckExact(number)) return Scalar(PyFloat_AS_DOUBLE(number));
+  if (PyFloat_CheckExact(number)) return Scalar(PyFloat_AsDouble(number));
   if (PyBool_Check(number)) return Scalar(number == Py_True);
   if (!PyLong_CheckExact(number)) return std::nullopt;
   if (std::int64_t value = 0; nb::try_cast(object, value)) return Scalar(value);

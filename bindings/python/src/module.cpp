@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "errors.hpp"
 #include "gil.hpp"
+#include "temporary.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 NB_MODULE(_core, module) {
@@ -9,6 +10,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   translate_errors();
   wait_for_calls_at_exit();
+  inspect_interpreter();
 
   module.attr("__version__") = TILEWRIGHT_VERSION;
   bind_driver(module);

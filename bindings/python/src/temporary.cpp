@@ -1,16 +1,19 @@
 #include "temporary.hpp"
 
-#if PY_VERSION_HEX >= 0x030B0000 && PY_VERSION_HEX < 0x030E0000 && defined(__linux__)
+#ifdef __linux__
 
+#include <dlfcn.h>
 #include <link.h>
-#include <opcode.h>
 #include <unwind.h>
 
+#include <bitset>
 #include <cstdint>
 
 // A reference count of one is not proof: that reference may be a container's, lent to us by C code,
 // as in `operator.iadd(*pair)` or a loop over NumPy's object arrays. It is the value stack's if the
 // interpreter is running an operator's instruction and no other library stands between it and us.
+//
+// One build serves every version of Python, so what differs between them is looked up by name.
 
 namespace tilewright::python {
 namespace {
@@ -25,9 +28,8 @@ struct Segment {
 };
 
 /// The loaded code that a function is part of.
-template <class Function>
-Segment segment_of(Function* function) {
-  Segment segment{reinterpret_cast<Address>(function)};
+Segment segment_of(Address function) {
+  Segment segment{function};
   const auto visit = [](dl_phdr_info* library, size_t, void* data) {
     auto& found = *static_cast<Segment*>(data);
     for (int at = 0; at < library->dlpi_phnum; ++at) {
@@ -43,26 +45,38 @@ Segment segment_of(Function* function) {
   return segment;
 }
 
-bool is_operator(unsigned char opcode) {
-#if PY_VERSION_HEX >= 0x030C0000
-  if (opcode == STORE_SLICE) return true;
-#endif
-  return opcode == BINARY_OP || opcode == STORE_SUBSCR;
+std::bitset<256> find_operator_opcodes() {
+  const nb::dict numbers = nb::module_::import_("opcode").attr("opmap");
+  std::bitset<256> opcodes;
+  for (const char* name : {"BINARY_OP", "STORE_SUBSCR", "STORE_SLICE"}) {
+    if (numbers.contains(name)) opcodes.set(nb::cast<size_t>(numbers[name]));
+  }
+  return opcodes;
 }
+
+/// What this module needs to know of the interpreter that loaded it.
+struct Interpreter {
+  int version = 0;
+  std::bitset<256> operators;
+  /// The function that runs instructions.
+  Address loop = 0;
+  int (*is_unique_temporary)(PyObject*) = nullptr;
+} interpreter;
 
 bool interpreter_runs_operator() {
   PyFrameObject* frame = PyEval_GetFrame();
   if (frame == nullptr) return false;
   const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
-  const nb::object bytes = nb::steal(PyCode_GetCode(reinterpret_cast<PyCodeObject*>(code.ptr())));
-  if (!bytes.is_valid()) throw nb::python_error();
-  const int position = PyFrame_GetLasti(frame);
-  return position >= 0 && is_operator(PyBytes_AS_STRING(bytes.ptr())[position]);
+  const nb::bytes bytes = code.attr("co_code");
+  const auto position =
+      nb::cast<int>(nb::handle(reinterpret_cast<PyObject*>(frame)).attr("f_lasti"));
+  return position >= 0 &&
+         interpreter.operators[static_cast<unsigned char>(bytes.c_str()[position])];
 }
 
 bool interpreter_is_caller() {
-  static const Segment interpreter = segment_of(&_PyEval_EvalFrameDefault);
-  static const Segment module = segment_of(&is_temporary);
+  static const Segment library = segment_of(interpreter.loop);
+  static const Segment module = segment_of(reinterpret_cast<Address>(&is_temporary));
   struct Walk {
     int between = 0;
     bool arrived = false;
@@ -73,10 +87,8 @@ bool interpreter_is_caller() {
     auto& state = *static_cast<Walk*>(data);
     const Address address = _Unwind_GetIP(frame);
     if (state.between == 0 && module.holds(address)) return _URC_NO_REASON;
-    state.arrived =
-        _Unwind_GetRegionStart(frame) == reinterpret_cast<Address>(&_PyEval_EvalFrameDefault);
-    const bool goes_on =
-        !state.arrived && interpreter.holds(address) && ++state.between <= max_between;
+    state.arrived = _Unwind_GetRegionStart(frame) == interpreter.loop;
+    const bool goes_on = !state.arrived && library.holds(address) && ++state.between <= max_between;
     return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
   };
   _Unwind_Backtrace(visit, &walk);
@@ -85,21 +97,27 @@ bool interpreter_is_caller() {
 
 }  // namespace
 
+void inspect_interpreter() {
+  interpreter = {nb::cast<int>(nb::module_::import_("sys").attr("hexversion")),
+                 find_operator_opcodes(),
+                 reinterpret_cast<Address>(dlsym(RTLD_DEFAULT, "_PyEval_EvalFrameDefault")),
+                 reinterpret_cast<int (*)(PyObject*)>(
+                     dlsym(RTLD_DEFAULT, "PyUnstable_Object_IsUniqueReferencedTemporary"))};
+}
+
 bool is_temporary(nb::handle operand) {
-  return Py_REFCNT(operand.ptr()) == 1 && interpreter_runs_operator() && interpreter_is_caller();
+  // From 3.14 on the value stack borrows from local variables, so a count of one says nothing.
+  if (interpreter.is_unique_temporary != nullptr)
+    return interpreter.is_unique_temporary(operand.ptr()) != 0;
+  return interpreter.version >= 0x030B0000 && interpreter.version < 0x030E0000 &&
+         Py_REFCNT(operand.ptr()) == 1 && interpreter_runs_operator() && interpreter_is_caller();
 }
 
 }  // namespace tilewright::python
 
 #else
 
-bool tilewright::python::is_temporary([[maybe_unused]] nb::handle operand) {
-#if PY_VERSION_HEX >= 0x030E0000
-  // The value stack borrows from local variables now, so a count of one says nothing.
-  return PyUnstable_Object_IsUniqueReferencedTemporary(operand.ptr()) != 0;
-#else
-  return false;
-#endif
-}
+void tilewright::python::inspect_interpreter() {}
+bool tilewright::python::is_temporary(nb::handle) { return false; }
 
 #endif
