@@ -28,7 +28,7 @@ class Block(NamedTuple):
 
 
 LANGUAGES = {"cpp", "c++", "python", "json", "csv", "diff", "opencl", "sh", "text"}
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {path.name: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 BLOCKS = [
     Block(
         page,
@@ -169,7 +169,7 @@ def test_workloads(block, tmp_path):
 
 def commands(block):
     """The words of each command, without its comment and the variables that it sets."""
-    for line in re.split(r"\n|&&", re.sub(r"\\\n|(?:^|\s)#.*", " ", block.text)):
+    for line in re.split(r"\n|&&", re.sub(r"\\\n|(?:^|\s)[#>].*", " ", block.text)):
         words = shlex.split(line)
         while words and re.match(r"\w+=", words[0]):
             del words[0]
@@ -198,7 +198,7 @@ def check_command(words, folder):
         case ["./run", name, *_]:
             assert f"run_{name}()" in script
         case ["python3", path, *_]:
-            assert (ROOT / path).is_file()
+            assert (ROOT / path).is_file() or f"Save this as `{path}`" in PAGES["start.md"]
         case ["source", path]:
             assert f"    {Path(path).parent.name})" in (ROOT / "tests/drivers.sh").read_text()
         case ["sudo", "apt-get", "install", *packages]:
