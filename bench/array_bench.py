@@ -84,8 +84,12 @@ def sorts(peer: Library) -> Iterator[Race]:
     yield Race(
         "2^26 uint32 keys", "CUB", lambda: launched(tw.sort(keys)), by_cub(peer.module, host[:1])
     )
-    ours = lambda: launched(*tw.sort_by_key(keys, values))  # noqa: E731
-    yield Race("2^26 uint32 pairs", "CUB", ours, by_cub(peer.module, host))
+    yield Race(
+        "2^26 uint32 pairs",
+        "CUB",
+        lambda: launched(*tw.sort_by_key(keys, values)),
+        by_cub(peer.module, host),
+    )
 
 
 def rows(peer: Library) -> Iterator[Race]:
@@ -121,12 +125,12 @@ def programs(peer: Library) -> Iterator[Race]:
         return
     kmeans, heat = (runpy.run_path(str(EXAMPLES / f"{name}.py")) for name in ("kmeans", "heat"))
     points = kmeans["make_points"](200_000, 16, 8)
-    for name, start in (
-        ("k-means, a step: 200,000 x 16, 8 centers", lambda xp: kmeans["iterate"](xp, points, 8)),
-        ("heat, a step: 1024 x 1024", lambda xp: heat["iterate"](xp, 1024)),
+    for name, example, arguments in (
+        ("k-means, a step: 200,000 x 16, 8 centers", kmeans, (points, 8)),
+        ("heat, a step: 1024 x 1024", heat, (1024,)),
     ):
-        ours = partial(lambda steps: launched(next(steps)), start(tw))
-        yield Race(name, peer.name, ours, partial(next, start(np)), 1e-3)
+        ours = partial(lambda steps: launched(next(steps)), example["iterate"](tw, *arguments))
+        yield Race(name, peer.name, ours, partial(next, example["iterate"](np, *arguments)), 1e-3)
 
 
 SECTIONS = {each.__name__: each for each in (sorts, rows, monte_carlo, programs)}

@@ -1,4 +1,4 @@
-"""The heat equation on a square with insulated edges. The same code runs on NumPy and Tilewright."""
+"""The heat equation on an insulated square. The same code runs on NumPy and Tilewright."""
 
 from __future__ import annotations
 

@@ -3,9 +3,9 @@
 import einops.array_api
 import numpy as np
 import pytest
-from support import assert_same, ramp, run_script
 
 import tilewright as tw
+from support import assert_same, ramp, run_script
 
 
 def test_the_namespace_differs_only_in_clip():

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import assert_same, launches, ramp
 
 import tilewright as tw
+from support import assert_same, launches, ramp
 
 HOST = np.arange(4 * 5 * 6, dtype=np.int32).reshape(4, 5, 6)
 MASK = HOST % 7 < 3

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import assert_same, launches, ramp, run_script
 
 import tilewright as tw
+from support import assert_same, launches, ramp, run_script
 
 CALLS = [
     "xp.flip(xp.moveaxis(xp.expand_dims(x, (0, -1)), (1, 2), (-1, 0)), (0, 2)).squeeze(1)",

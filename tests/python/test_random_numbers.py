@@ -6,9 +6,9 @@ import pickle
 import numpy as np
 import pytest
 from scipy import stats
-from support import launches
 
 import tilewright as tw
+from support import launches
 
 COUNT = 100_000
 # The seeds are fixed, so no run fails by chance.

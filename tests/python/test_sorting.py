@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from support import assert_same, drawn
 
 import tilewright as tw
 import tilewright.thrust as trtc
+from support import assert_same, drawn
 
 
 def test_the_order_of_nan_and_of_zeros():

@@ -40,7 +40,9 @@ class Generator:
             )
             seed = sequence.generate_state(1, np.uint64)[0]
         self._context = to_context(context, device)
-        self._state = _functions.RandomGenerator(None if seed is None else int(seed), self._context)
+        self._state: Any = _functions.RandomGenerator(
+            None if seed is None else int(seed), self._context
+        )
 
     def __getstate__(self) -> tuple[int]:
         return (self._state.state,)
