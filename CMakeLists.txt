@@ -6,12 +6,13 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(CMakeDependentOption)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(TILEWRIGHT_SHARED "Build a shared library rather than a static one" ON)
 option(TILEWRIGHT_TUNER "Build the tune program" ON)
 option(TILEWRIGHT_CLBLAST "Build the library that stands in for CLBlast" ON)
 option(TILEWRIGHT_TESTS "Build the tests" ${top_level})
-option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level})
+cmake_dependent_option(TILEWRIGHT_BENCH "Build the benchmark" ${top_level} "NOT WIN32" OFF)
 option(TILEWRIGHT_EXAMPLES "Build the examples" ${top_level})
 option(TILEWRIGHT_PYTHON "Build the Python package" OFF)
 option(TILEWRIGHT_QUICK_BUILD "Precompile headers, and compile some folders as one file each" ON)
@@ -26,6 +27,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${TILEWRIGHT_WERROR}>:-Werror>)
+if(MINGW)
+  # A folder that is compiled as one file has more sections than a plain object file can hold.
+  add_compile_options(-Wa,-mbig-obj)
+endif()
 if(TILEWRIGHT_SANITIZE)
   # A finding ends the program, so that it fails the test that met it.
   add_compile_options(-fsanitize=${TILEWRIGHT_SANITIZE} -fno-sanitize-recover=all
@@ -36,6 +41,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/build_speed.cmake)
 include(cmake/embed.cmake)
+include(cmake/systems.cmake)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -51,6 +57,7 @@ target_link_libraries(tilewright_internals INTERFACE
   OpenCL::OpenCL Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS lib/*.cpp templates/*.cpp)
+tilewright_keep_own_system(sources)
 tilewright_embed(codegen_files lib/codegen "*.cl" sources)
 tilewright_embed(kernel_files templates "*.cl;*.json" sources)
 tilewright_embed(shipped_profiles profiles "*.json" sources)
@@ -75,7 +82,8 @@ endif()
 target_include_directories(tilewright PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(tilewright PRIVATE
-  $<BUILD_INTERFACE:tilewright_internals> OpenCL::OpenCL Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:tilewright_internals> OpenCL::OpenCL Threads::Threads fmt::fmt ${CMAKE_DL_LIBS}
+  $<$<PLATFORM_ID:Windows>:ntdll>)
 
 if(TILEWRIGHT_CLBLAST)
   add_subdirectory(bindings/clblast)

@@ -53,7 +53,7 @@ endif()
 configure_file(cmake/tilewright.pc.in "${staging}/tilewright.pc" @ONLY)
 install(FILES "${staging}/tilewright.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
-if(TILEWRIGHT_TESTS)
+if(TILEWRIGHT_TESTS AND NOT WIN32)
   find_package(PkgConfig QUIET)
   if(NOT PKG_CONFIG_FOUND)
     message(STATUS "pkg-config not found: the install test checks find_package only")

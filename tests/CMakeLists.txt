@@ -13,8 +13,13 @@ if(NOT TARGET GTest::gtest)
   return()
 endif()
 
+# What every test program has.
+file(GLOB test_support CONFIGURE_DEPENDS support/support.cpp support/system_*.cpp)
+tilewright_keep_own_system(test_support)
+
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/(tuner|family|clblast)/[^/]*$")
+tilewright_keep_own_system(test_sources)
 add_executable(tilewright-tests ${test_sources})
 target_link_libraries(tilewright-tests PRIVATE tilewright tilewright_internals)
 tilewright_test_program(tilewright-tests)
@@ -37,16 +42,23 @@ function(add_device_group name cost filter)
     COST ${cost}0 TIMEOUT 14400 ENVIRONMENT TILEWRIGHT_TEST_ROUNDS=5)
 endfunction()
 
-add_device_group(sweep-gemm 90 "Sweep/*gemm*")
-add_device_group(sweep-images 70 "Sweep/*conv_*:Sweep/*window*")
-add_device_group(sweep-memory 60 "Sweep/*-*gemm*:*conv_*:*window*")
 add_device_group(processes 30 "*Process.*")
 add_device_group(library 80 "-Sweep/*:*Process.*:Compilers/*")
-add_device_group(other-gpus 40 "Compilers/*")
+if(CMAKE_CROSSCOMPILING)
+  # The kernels are those that the host's own build tests, and so is the driver.
+  set(sweeps sweep-untuned)
+  add_device_group(sweep-untuned 60 "Sweep/*Untuned*")
+else()
+  set(sweeps sweep-gemm sweep-images sweep-memory)
+  add_device_group(sweep-gemm 90 "Sweep/*gemm*")
+  add_device_group(sweep-images 70 "Sweep/*conv_*:Sweep/*window*")
+  add_device_group(sweep-memory 60 "Sweep/*-*gemm*:*conv_*:*window*")
+  add_device_group(other-gpus 40 "Compilers/*")
+endif()
 
 # What `./run tests --driver` runs, in full and with --short. Tests of the configuration "drivers"
 # run only then.
-set_tests_properties(sweep-gemm sweep-images sweep-memory processes library PROPERTIES LABELS driver)
+set_tests_properties(${sweeps} processes library PROPERTIES LABELS driver)
 add_test(NAME short CONFIGURATIONS drivers COMMAND tilewright-tests --gtest_brief=1
          "--gtest_filter=Sweep/*Untuned*:Portability.*:Quirks.*:Exactness.*:Advice.*:Structs.*:Indexing.*:RandomNumbers.*")
 set_tests_properties(short PROPERTIES LABELS short TIMEOUT 600)

@@ -1,6 +1,6 @@
-find_package(Boost 1.65 QUIET COMPONENTS program_options)
-if(NOT Boost_FOUND)
-  message(STATUS "tune is not built: Boost.Program_options was not found")
+find_package(CLI11 2 QUIET)
+if(NOT CLI11_FOUND)
+  message(STATUS "tune is not built: CLI11 (libcli11-dev) was not found")
   return()
 endif()
 
@@ -8,7 +8,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tilewright_tuner STATIC ${sources})
-target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals Boost::program_options)
+target_link_libraries(tilewright_tuner PUBLIC tilewright tilewright_internals PRIVATE CLI11::CLI11)
 tilewright_precompile(tilewright_tuner)
 tilewright_unite_folders(tilewright_tuner ${TILEWRIGHT_QUICK_BUILD})
 

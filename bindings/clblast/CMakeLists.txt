@@ -4,7 +4,8 @@ if(NOT CLBLAST_HEADERS)
   return()
 endif()
 
-file(GLOB clblast_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE clblast_sources CONFIGURE_DEPENDS *.cpp)
+tilewright_keep_own_system(clblast_sources)
 add_library(tilewright_clblast SHARED ${clblast_sources})
 add_library(tilewright::clblast ALIAS tilewright_clblast)
 target_include_directories(tilewright_clblast SYSTEM PUBLIC $<BUILD_INTERFACE:${CLBLAST_HEADERS}>)
@@ -15,11 +16,15 @@ tilewright_unite_folders(tilewright_clblast)
 target_link_libraries(tilewright_clblast PRIVATE
   tilewright OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
-# -Bsymbolic-functions: the C functions call our templates even where CLBlast was loaded first.
-# nodelete: the queues that it holds must not outlive the code that can release them.
-set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-target_link_options(tilewright_clblast PRIVATE
-  "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(tilewright_clblast PROPERTIES
-  EXPORT_NAME clblast LINK_DEPENDS "${exports}"
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" BUILD_RPATH "$ORIGIN")
+  EXPORT_NAME clblast LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" BUILD_RPATH "$ORIGIN")
+
+# A DLL overrides nothing, so it may export all its names.
+if(NOT WIN32)
+  # -Bsymbolic-functions: the C functions call our templates even where CLBlast was loaded first.
+  # nodelete: the queues that it holds must not outlive the code that can release them.
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  target_link_options(tilewright_clblast PRIVATE
+    "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+  set_target_properties(tilewright_clblast PROPERTIES LINK_DEPENDS "${exports}")
+endif()

@@ -67,11 +67,8 @@ Block matrix_block(const Role& role, DType dtype, const BufferArgument& argument
 }
 
 size_t advanced(size_t first, size_t steps, size_t step) {
-  size_t result = 0;
-  if (__builtin_mul_overflow(steps, step, &result) ||
-      __builtin_add_overflow(first, result, &result))
-    return std::numeric_limits<size_t>::max();
-  return result;
+  constexpr size_t most = std::numeric_limits<size_t>::max();
+  return step != 0 && steps > (most - first) / step ? most : first + steps * step;
 }
 
 int64_t disjoint_copies(const Block& block, int64_t stride) {

@@ -6,14 +6,17 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "support/checked.hpp"
+
 namespace tilewright::core {
 
 void check_shape(const Shape& shape, DType dtype) {
-  auto bytes = static_cast<int64_t>(size_of(dtype));
+  std::optional bytes = static_cast<int64_t>(size_of(dtype));
   for (const int64_t extent : shape) {
     if (extent < 0)
       throw ValueError(fmt::format("shape {} has a negative extent", to_string(shape)));
-    if (__builtin_mul_overflow(bytes, std::max<int64_t>(extent, 1), &bytes)) {
+    bytes = checked_product(*bytes, std::max<int64_t>(extent, 1));
+    if (!bytes) {
       throw ValueError(fmt::format("shape {} is too large: its size in bytes overflows 64 bits",
                                    to_string(shape)));
     }

@@ -1,15 +1,13 @@
 #include "driver/advice.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <filesystem>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/device_report.hpp"
+#include "support/files.hpp"
+#include "support/host.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::driver {
@@ -40,7 +38,7 @@ std::string unregistered_driver_hint() {
   for (const Platform& platform : platforms()) {
     if (platform.name().starts_with("NVIDIA")) return "";
   }
-  if (dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) == nullptr) return "";
+  if (!support::can_load_library("libnvidia-opencl.so.1")) return "";
   return "NVIDIA's OpenCL library is installed but not registered. Write the line "
          "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd, or to such a file in a folder "
          "that OCL_ICD_VENDORS names, with the final slash that CUDA's loader needs.";
@@ -51,10 +49,7 @@ std::string unregistered_driver_hint() {
 std::string unusable_cache_hint(const Platform& platform) {
   if (!core::DeviceReport{.platform = platform.name()}.is_pocl()) return "";
   const auto [folder, variable] = pocl_cache();
-  std::error_code failed;
-  fs::create_directories(folder, failed);
-  if (!failed && access(folder.c_str(), W_OK | X_OK) != 0)
-    failed = {errno, std::generic_category()};
+  const std::error_code failed = support::make_writable_folder(folder);
   if (!failed) return "";
   return fmt::format(
       "PoCL cannot write to its cache {}, set by {}: {}. Set POCL_CACHE_DIR to a folder that you "

@@ -6,7 +6,7 @@ namespace tilewright::driver {
 class Queue;
 
 /// Call before any use of OpenCL. Throws DeviceError in a child that was forked after the first
-/// call, where the driver's threads are gone and a command would hang.
+/// call, and on Windows late in the exit: the driver's threads are gone, and a command would hang.
 void enter_opencl();
 
 /// False in such a child, and once the program is exiting, when parts of the driver may be gone.

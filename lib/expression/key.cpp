@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/compiler.hpp"
+
 namespace tilewright::expression {
 namespace {
 
@@ -34,11 +36,11 @@ void add_function(GraphKey& key, const UserFunction& function) {
 }
 
 // These two run for every operand of every call.
-[[gnu::always_inline]] inline void add_dims(GraphKey& key, const Dims& dims) {
+TILEWRIGHT_ALWAYS_INLINE inline void add_dims(GraphKey& key, const Dims& dims) {
   for (const int64_t each : dims) key.add(each);
 }
 
-[[gnu::always_inline]] inline void add_view(GraphKey& key, const View& view, bool with_shape) {
+TILEWRIGHT_ALWAYS_INLINE inline void add_view(GraphKey& key, const View& view, bool with_shape) {
   const Layout& layout = view.layout;
   Node& node = *view.node;
   key.add(int64_t{node.visit.number} << 8 | layout.shape.size());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "expression/node.hpp"
+#include "support/compiler.hpp"
 
 namespace tilewright::expression {
 
@@ -24,7 +25,7 @@ struct GraphKey {
     cores.clear();
     hash = 0;
   }
-  [[gnu::always_inline]] void add(int64_t word) {
+  TILEWRIGHT_ALWAYS_INLINE void add(int64_t word) {
     words.push_back(word);
     hash = std::rotl(hash, 7) + word * 0x9e3779b97f4a7c15;
   }

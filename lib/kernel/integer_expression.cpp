@@ -8,42 +8,59 @@
 #include <fmt/format.h>
 #include <tilewright/error.hpp>
 
+#include "support/checked.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::kernels {
 namespace {
 
-/// Wide enough for any sum, product or quotient of two values, so that one test finds an overflow.
-__extension__ using Wide = __int128;
-
 /// A cause, before its place is known.
 struct Fault : ValueError {
   using ValueError::ValueError;
 };
 
-Wide floor_divide(Wide a, Wide b) {
+int64_t fitting(std::optional<int64_t> value) {
+  if (!value) throw Fault("an overflow of 64 bits");
+  return *value;
+}
+
+/// It has the sign of `b`.
+int64_t floor_modulo(int64_t a, int64_t b) {
   if (b == 0) throw Fault("a division by zero");
-  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  const int64_t rest = b == -1 ? 0 : a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-int64_t narrow(Wide value) {
-  if (value != static_cast<int64_t>(value)) throw Fault("an overflow of 64 bits");
-  return static_cast<int64_t>(value);
+int64_t floor_divide(int64_t a, int64_t b) {
+  const bool is_exact = floor_modulo(a, b) == 0;
+  if (b == -1) return fitting(checked_difference(0, a));
+  return a / b - (!is_exact && (a < 0) != (b < 0) ? 1 : 0);
 }
 
-Wide power(Wide base, Wide exponent) {
+int64_t ceil_divide(int64_t a, int64_t b) {
+  return floor_divide(a, b) + (floor_modulo(a, b) != 0 ? 1 : 0);
+}
+
+int64_t power(int64_t base, int64_t exponent) {
   if (exponent < 0) throw Fault("a negative exponent");
-  Wide result = 1;
+  int64_t result = 1;
   // Past 64, all but -1, 0 and 1 have overflowed, and for those only the parity counts.
-  for (Wide left = std::min(exponent, 64 + exponent % 2); left > 0; --left)
-    result = narrow(result * base);
+  for (int64_t left = std::min(exponent, 64 + exponent % 2); left > 0; --left)
+    result = fitting(checked_product(result, base));
   return result;
 }
 
-Wide shift_factor(Wide count) {
+int64_t shift_right(int64_t a, int64_t count) {
   if (count < 0) throw Fault("a negative shift");
-  return Wide{1} << std::min<Wide>(count, 64);
+  return a >> std::min<int64_t>(count, 63);
+}
+
+int64_t shift_left(int64_t a, int64_t count) {
+  if (count < 0) throw Fault("a negative shift");
+  for (int64_t left = std::min<int64_t>(count, 64); left > 0; --left)
+    a = fitting(checked_sum(a, a));
+  return a;
 }
 
 /// From the loosest binding to the tightest.
@@ -52,30 +69,30 @@ enum Level { comparison, bit_or, bit_xor, bit_and, shift, sum, product, unary, e
 struct Operator {
   std::string_view spelling;
   Level level;
-  Wide (*apply)(Wide, Wide);
+  int64_t (*apply)(int64_t, int64_t);
 };
 
 constexpr std::array<Operator, 20> operators{{
-    {"==", comparison, [](Wide a, Wide b) -> Wide { return a == b; }},
-    {"!=", comparison, [](Wide a, Wide b) -> Wide { return a != b; }},
-    {"<=", comparison, [](Wide a, Wide b) -> Wide { return a <= b; }},
-    {">=", comparison, [](Wide a, Wide b) -> Wide { return a >= b; }},
-    {"<", comparison, [](Wide a, Wide b) -> Wide { return a < b; }},
-    {">", comparison, [](Wide a, Wide b) -> Wide { return a > b; }},
-    {"|", bit_or, [](Wide a, Wide b) { return a | b; }},
-    {"^", bit_xor, [](Wide a, Wide b) { return a ^ b; }},
-    {"&", bit_and, [](Wide a, Wide b) { return a & b; }},
-    {"<<", shift, [](Wide a, Wide b) { return a * shift_factor(b); }},
-    {">>", shift, [](Wide a, Wide b) { return floor_divide(a, shift_factor(b)); }},
-    {"+", sum, [](Wide a, Wide b) { return a + b; }},
-    {"-", sum, [](Wide a, Wide b) { return a - b; }},
-    {"*", product, [](Wide a, Wide b) { return a * b; }},
+    {"==", comparison, [](int64_t a, int64_t b) -> int64_t { return a == b; }},
+    {"!=", comparison, [](int64_t a, int64_t b) -> int64_t { return a != b; }},
+    {"<=", comparison, [](int64_t a, int64_t b) -> int64_t { return a <= b; }},
+    {">=", comparison, [](int64_t a, int64_t b) -> int64_t { return a >= b; }},
+    {"<", comparison, [](int64_t a, int64_t b) -> int64_t { return a < b; }},
+    {">", comparison, [](int64_t a, int64_t b) -> int64_t { return a > b; }},
+    {"|", bit_or, [](int64_t a, int64_t b) { return a | b; }},
+    {"^", bit_xor, [](int64_t a, int64_t b) { return a ^ b; }},
+    {"&", bit_and, [](int64_t a, int64_t b) { return a & b; }},
+    {"<<", shift, shift_left},
+    {">>", shift, shift_right},
+    {"+", sum, [](int64_t a, int64_t b) { return fitting(checked_sum(a, b)); }},
+    {"-", sum, [](int64_t a, int64_t b) { return fitting(checked_difference(a, b)); }},
+    {"*", product, [](int64_t a, int64_t b) { return fitting(checked_product(a, b)); }},
     {"//", product, floor_divide},
-    {"%", product, [](Wide a, Wide b) { return a - b * floor_divide(a, b); }},
+    {"%", product, floor_modulo},
     {"**", exponent, power},
-    {"min", call, [](Wide a, Wide b) { return std::min(a, b); }},
-    {"max", call, [](Wide a, Wide b) { return std::max(a, b); }},
-    {"ceil_div", call, [](Wide a, Wide b) { return -floor_divide(-a, b); }},
+    {"min", call, [](int64_t a, int64_t b) { return std::min(a, b); }},
+    {"max", call, [](int64_t a, int64_t b) { return std::max(a, b); }},
+    {"ceil_div", call, ceil_divide},
 }};
 
 const Operator* find_operator(std::string_view spelling, Level level) {
@@ -295,7 +312,7 @@ struct Evaluator {
       if (term.kind == (value == 0 ? Term::all : Term::any)) return value;
       const int64_t right = (*this)(next);
       if (term.kind == Term::chain && next.joined_by->apply(value, right) == 0) return 0;
-      value = term.kind == Term::fold ? narrow(next.joined_by->apply(value, right)) : right;
+      value = term.kind == Term::fold ? next.joined_by->apply(value, right) : right;
     }
     return term.kind == Term::chain ? 1 : value;
   }

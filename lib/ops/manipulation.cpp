@@ -7,6 +7,7 @@
 #include "core/views.hpp"
 #include "expression/joining.hpp"
 #include "runtime/session.hpp"
+#include "support/checked.hpp"
 
 namespace tilewright {
 
@@ -107,8 +108,10 @@ Array concatenate(std::vector<Array> arrays, std::int64_t axis) {
       throw ValueError(fmt::format("concatenate: shapes {} and {} differ other than along axis {}",
                                    to_string(first.shape()), to_string(part.shape()), joined));
     }
-    if (__builtin_add_overflow(length, shape[joined], &length))
+    const std::optional<int64_t> longer = checked_sum(length, shape[joined]);
+    if (!longer)
       throw ValueError("concatenate: the result is too large: its length overflows 64 bits");
+    length = *longer;
     dtype = promote_types(dtype, part.dtype());
   }
   shape[joined] = length;

@@ -9,6 +9,7 @@
 #include "kernel/candidate.hpp"
 #include "profile/reader.hpp"
 #include "profile/shipped.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -83,7 +84,8 @@ std::vector<std::optional<Candidate>> usable_candidates(const kernels::Template&
 Library::Library(core::DeviceInfo device, kernels::Registry templates)
     : device_(std::move(device)), templates_(std::move(templates)) {
   Profiles named;
-  for (const std::string& path : support::split(support::environment("TILEWRIGHT_PROFILE"), ':')) {
+  for (const std::string& path :
+       support::split(support::environment("TILEWRIGHT_PROFILE"), support::path_list_separator())) {
     if (!path.empty()) append(named, read_named(path, templates_));
   }
   found_ = suitable(named);

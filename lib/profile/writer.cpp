@@ -130,7 +130,7 @@ Json to_json(const Entry& entry, const kernels::Template& tmpl) {
 fs::path user_profile_path(const core::DeviceIdentity& device) {
   const fs::path folder = support::data_folder();
   if (folder.empty())
-    throw Error("neither XDG_DATA_HOME nor HOME is set, so there is no folder for profiles");
+    throw Error(support::why_no_data_folder() + ", so there is no folder for profiles");
   const bool names_vendor = device.name.starts_with(device.vendor);
   return folder /
          (core::normalize_name(names_vendor ? device.name : device.vendor + "-" + device.name) +

@@ -1,7 +1,5 @@
 #include "runtime/record.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -19,6 +17,7 @@
 #include "runtime/step_text.hpp"
 #include "support/lockable_file.hpp"
 #include "support/log.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 #include "templates/builtin.hpp"
 
@@ -170,7 +169,8 @@ class Record {
   }
 
   void write_all() {
-    if (getpid() != process_) return;  // A forked child has only its parent's counts.
+    if (support::own_process_id() != process_)
+      return;  // A forked child has only its parent's counts.
     const std::lock_guard lock(mutex_);
     std::string rows;
     for (auto& [key, tally] : tallies_) rows += take_row(tally);
@@ -208,7 +208,7 @@ class Record {
 
   std::string path_;
   std::optional<support::LockableFile> file_;
-  pid_t process_ = getpid();
+  int process_ = support::own_process_id();
   std::mutex mutex_;
   bool has_header_ = false;
   std::map<std::string, Tally> tallies_;

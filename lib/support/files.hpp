@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace tilewright::support {
 
@@ -14,9 +15,15 @@ std::string read_file(const std::filesystem::path& path, size_t max_bytes);
 /// text or the new. With `durable`, so does a power cut. Throws Error.
 void replace_file(const std::filesystem::path& path, std::string_view text, bool durable);
 
+/// Makes the folder if it is missing. Says why no file can be written in it, if none can.
+std::error_code make_writable_folder(const std::filesystem::path& folder);
+
 /// Where the user's profiles are; empty if there is no home.
 std::filesystem::path data_folder();
 /// Where compiled kernels are; empty if there is no home.
 std::filesystem::path cache_folder();
+/// Why those are empty: "neither XDG_DATA_HOME nor HOME is set".
+std::string why_no_data_folder();
+std::string why_no_cache_folder();
 
 }  // namespace tilewright::support

@@ -7,6 +7,9 @@ namespace tilewright::support {
 
 std::string host_name();
 
+/// Whether the system finds a shared library of this name. It stays loaded.
+bool can_load_library(const std::string& name);
+
 /// The cores that fall to this process, when `processes` of them share the host.
 int share_of_cores(int processes);
 

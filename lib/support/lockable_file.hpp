@@ -1,6 +1,7 @@
 // An open file that processes take turns with. A lock goes with its process, however that ends.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@ namespace tilewright::support {
 class LockableFile {
  public:
   enum class Mode {
-    /// A folder, only to lock it.
+    /// A folder, only to lock it. Windows locks a hidden file in it instead.
     folder,
     /// A file that must exist.
     existing,
@@ -46,7 +47,8 @@ class LockableFile {
   std::error_code truncate(int64_t size) const;
 
  private:
-  int descriptor_;
+  /// A file descriptor, or a HANDLE.
+  std::intptr_t native_;
   std::error_code error_;
 };
 

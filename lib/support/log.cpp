@@ -29,7 +29,7 @@ std::atomic<bool>& log_switch() {
 bool logging() { return log_switch().load(std::memory_order_relaxed); }
 
 void log(const std::string& message) {
-  std::fputs(("tilewright: " + printable(message) + "\n").c_str(), stderr);
+  write_text(stderr, "tilewright: " + printable(message) + "\n");
 }
 
 void warn(const std::string& message) {

@@ -1,7 +1,8 @@
-// A folder under $TMPDIR that goes with the tuning that made it.
+// A temporary folder, under $TMPDIR if that is set, that goes with the tuning that made it.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "support/lockable_file.hpp"
 
@@ -21,7 +22,7 @@ class Scratch {
 
  private:
   std::filesystem::path path_;
-  LockableFile lock_;
+  std::optional<LockableFile> lock_;
 };
 
 }  // namespace tilewright::support

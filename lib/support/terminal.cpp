@@ -44,7 +44,7 @@ std::string printable(std::string_view text) {
 }
 
 void print(std::string_view text) {
-  std::fputs(printable(text).c_str(), stdout);
+  write_text(stdout, printable(text));
   flush_output();
 }
 

@@ -1,19 +1,16 @@
 #include "support/text.hpp"
 
-#include <iconv.h>
-
-#include <cerrno>
 #include <charconv>
-#include <cstdlib>
 
 #include <fmt/core.h>
-#include <tilewright/error.hpp>
+
+#include "support/environment.hpp"
+#include "support/system.hpp"
 
 namespace tilewright::support {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-constexpr std::string_view replacement = "\xef\xbf\xbd";
 
 std::string shift_letters(std::string_view text, char from, char to) {
   std::string result(text);
@@ -21,27 +18,6 @@ std::string shift_letters(std::string_view text, char from, char to) {
     if (c >= from && c < from + 26) c = static_cast<char>(c - from + to);
   }
   return result;
-}
-
-/// Half of a surrogate pair becomes U+FFFD, and an odd byte at the end is dropped.
-std::string from_utf16(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    throw Error(fmt::format("the C library cannot decode {}; save the file as UTF-8", encoding));
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  size_t left = bytes.size();
-  size_t room = text.size();
-  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ) {
-    to += replacement.copy(to, room);
-    room -= replacement.size();
-    from += 2;
-    left -= 2;
-  }
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  return text;
 }
 
 /// Files that were joined end to end have a mark each.
@@ -82,9 +58,9 @@ std::optional<int64_t> parse_integer(std::string_view text) {
 std::string to_utf8(std::string_view bytes) {
   if (bytes.size() < 2) return std::string(bytes);
   if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0')
-    return without_marks(from_utf16(std::string(bytes), "UTF-16BE"));
+    return without_marks(system::from_utf16(bytes, std::endian::big));
   if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0')
-    return without_marks(from_utf16(std::string(bytes), "UTF-16LE"));
+    return without_marks(system::from_utf16(bytes, std::endian::little));
   return std::string(bytes.substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
 }
 
@@ -94,9 +70,6 @@ std::string fingerprint(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
-std::string environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
+std::string environment(const char* name) { return find_variable(name).value_or(""); }
 
 }  // namespace tilewright::support

@@ -1,7 +1,7 @@
 # CLBlast itself is loaded at run time, from beside the executable or from the system.
-add_executable(tilewright-clblast-tests
-  batches_test.cpp routines_test.cpp status_test.cpp queues_test.cpp repeats_test.cpp operands.cpp
-  ../support/main.cpp ../support/support.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tilewright_keep_own_system(sources)
+add_executable(tilewright-clblast-tests ${sources} ../support/main.cpp ${test_support})
 target_link_libraries(tilewright-clblast-tests PRIVATE
   tilewright_clblast tilewright tilewright_internals ${CMAKE_DL_LIBS})
 tilewright_test_program(tilewright-clblast-tests)
@@ -11,6 +11,11 @@ set_tests_properties(clblast PROPERTIES COST 50 TIMEOUT 1200)
 add_test(NAME clblast-long CONFIGURATIONS long COMMAND tilewright-clblast-tests --gtest_brief=1)
 set_tests_properties(clblast-long PROPERTIES
   COST 500 TIMEOUT 14400 ENVIRONMENT TILEWRIGHT_TEST_ROUNDS=2)
+
+# The rest is about preloading.
+if(WIN32)
+  return()
+endif()
 
 add_test(NAME clblast-exports
          COMMAND "${CMAKE_NM}" --dynamic --defined-only $<TARGET_FILE:tilewright_clblast>)

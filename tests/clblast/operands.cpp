@@ -1,7 +1,5 @@
 #include "tests/clblast/operands.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -104,19 +102,6 @@ void expect_product(size_t m, size_t n, size_t k, double alpha, Matrices& a, Mat
       result = alpha * total + (beta == 0 ? 0 : beta * result);
     }
   }
-}
-
-void* real_clblast() {
-  static void* const library = dlopen("libclblast.so.1", RTLD_NOW | RTLD_LOCAL);
-  return library;
-}
-
-void* real_symbol(void* ours) {
-  Dl_info info{};
-  dladdr(ours, &info);
-  void* const theirs = info.dli_sname != nullptr ? dlsym(real_clblast(), info.dli_sname) : nullptr;
-  if (theirs == nullptr || theirs == ours) throw std::runtime_error("CLBlast has no such function");
-  return theirs;
 }
 
 }  // namespace tilewright::test

@@ -71,6 +71,8 @@ void expect_product(size_t m, size_t n, size_t k, double alpha, Matrices& a, Mat
 #define LISTED(matrices) (matrices).buffer(), (matrices).offsets(), (matrices).step()
 #define NO_EVENT ::tilewright::test::blas_queue(), nullptr
 
+// A DLL cannot say which name a function has, so these are for POSIX alone.
+
 /// The real CLBlast, kept out of the global scope; null if it is not installed.
 void* real_clblast();
 /// CLBlast's own instance of one of our templates.

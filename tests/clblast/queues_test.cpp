@@ -174,11 +174,13 @@ TEST(Retention, ClearCacheLetsGoOfOursAndOfCLBlasts) {
   const cl::Context context(blas_device());
   const cl_uint alone = references_to(context);
   use_and_release_a_queue(context);
+#ifndef _WIN32
   if (real_clblast() != nullptr) {
     // CLBlast builds and caches its program before it looks at the arguments.
     cl::CommandQueue queue(context, blas_device());
     real(clblast::Scal<float>)(0, 1, nullptr, 0, 1, &queue(), nullptr);
   }
+#endif
   EXPECT_EQ(CLBlastClearCache(), CLBlastSuccess);
   EXPECT_TRUE(comes_true([&] { return references_to(context) == alone; }));
 }

@@ -54,6 +54,7 @@ struct Draw {
   std::vector<Place> places;
 };
 
+#ifndef _WIN32
 class BesideClblast : public testing::Test {
  protected:
   void SetUp() override {
@@ -146,6 +147,7 @@ TEST_F(BesideClblast, ANullQueue) {
   for (const auto routine : {clblast::Scal<float>, real(clblast::Scal<float>)})
     EXPECT_EQ(routine(0, 2, OPERAND(memory_), &queue, nullptr), StatusCode::kInvalidCommandQueue);
 }
+#endif
 
 TEST(Status, ABufferOneByteShortIsRefusedAndNothingRuns) {
   const Matrices x = vector_of(float32, 5, 2, 1);

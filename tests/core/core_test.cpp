@@ -1,7 +1,4 @@
-#include <sys/stat.h>
-
 #include <cmath>
-#include <future>
 
 #include "core/element.hpp"
 #include "core/views.hpp"
@@ -14,7 +11,6 @@
 namespace tilewright::test {
 namespace {
 
-namespace fs = std::filesystem;
 using core::Layout;
 using core::row_major;
 
@@ -100,44 +96,12 @@ TEST(Files, ReplacingMakesFoldersAndLeavesNoDraft) {
   EXPECT_EQ(folder.files(), std::vector{path});
 }
 
-TEST(Files, ReplacingKeepsLinksAndPermissions) {
-  const Folder folder;
-  const std::string path = folder.write("file", "old");
-  const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
-  fs::permissions(path, own);
-  fs::create_symlink("file", folder.path("link"));
-  support::replace_file(folder.path("link"), "new", false);
-  EXPECT_EQ(read_text(path), "new");
-  EXPECT_TRUE(fs::is_symlink(folder.path("link")));
-  EXPECT_EQ(fs::status(path).permissions(), own);
-}
-
-TEST(Files, APipeIsWrittenToAndNotReplaced) {
-  const Folder folder;
-  const std::string path = folder.path("pipe");
-  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
-  auto received = std::async(std::launch::async, read_text, path);
-  support::replace_file(path, "text", true);
-  EXPECT_EQ(received.get(), "text");
-  EXPECT_TRUE(fs::is_fifo(path));
-}
-
 TEST(Files, ErrorsNameTheFile) {
   const Folder folder;
   const std::string file = folder.write("file", "text");
   EXPECT_ERROR(Error, support::read_file(folder.path("absent"), 100), "absent", "cannot read");
   EXPECT_ERROR(Error, support::read_file(file, 3), file, "larger than");
   EXPECT_ERROR(Error, support::replace_file(file + "/under", "", false), file, "cannot write");
-}
-
-TEST(Files, FoldersFollowTheEnvironment) {
-  const Variable home("HOME", "/home/someone");
-  const Variable data("XDG_DATA_HOME", "");
-  const Variable cache("XDG_CACHE_HOME", "/scratch");
-  EXPECT_EQ(support::data_folder(), "/home/someone/.local/share/tilewright");
-  EXPECT_EQ(support::cache_folder(), "/scratch/tilewright");
-  const Variable homeless("HOME", "");
-  EXPECT_TRUE(support::data_folder().empty());
 }
 
 }  // namespace

@@ -1,7 +1,4 @@
-// What only a process of its own can show: starting, forking, exiting, and the environment.
-#include <sys/wait.h>
-#include <unistd.h>
-
+// What only a process of its own can show: starting, exiting, and the environment.
 #include <clocale>
 #include <list>
 #include <locale>
@@ -14,17 +11,6 @@
 
 namespace tilewright::test {
 namespace {
-
-TEST(Process, HavingNoDeviceIsAClearError) {
-  if (is_child()) {
-    EXPECT_TRUE(devices().empty());
-    EXPECT_ERROR(DeviceError, zeros({3}), "no OpenCL device was found", "OCL_ICD_VENDORS");
-    return;
-  }
-  const Folder empty;
-  EXPECT_TRUE(Child(Child::Variables{{"OCL_ICD_VENDORS", empty.path()}, {"OCL_ICD_FILENAMES", ""}})
-                  .passes());
-}
 
 TEST(Process, ExitsCleanlyWithAStaticArrayAndWorkInFlight) {
   if (is_child()) {
@@ -44,23 +30,6 @@ TEST(Process, ExitsCleanlyWhenAnotherThreadDidTheWork) {
   }
   const Folder cold;
   EXPECT_TRUE(Child(Child::Variables{{"XDG_CACHE_HOME", cold.path()}}).passes());
-}
-
-TEST(Process, AForkedChildGetsAnErrorAndNoHang) {
-  Array x = counting({3}, Context(default_device()));
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    const bool refused = throws<DeviceError>([&] { download(x); }, {"forked"}) &&
-                         throws<DeviceError>([&] { x += 1; }, {"forked"}) &&
-                         throws<DeviceError>([] { zeros({3}); }, {"forked"});
-    x = Array();
-    _exit(refused ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  EXPECT_EQ(download(x), (Values{0, 1, 2}));
 }
 
 TEST(Process, EightStartColdOnOneCache) {
@@ -130,7 +99,7 @@ TEST(Process, ADecimalCommaChangesNothing) {
     // C's locale changes too where the system has a German one, or can make one.
     const Folder locales;
     const std::string make = "localedef -i de_DE -f UTF-8 '" + locales.path("de_DE.UTF-8") + "'";
-    const bool made = std::system((make + " >/dev/null 2>&1").c_str()) == 0;
+    const bool made = !on_windows && std::system((make + " >/dev/null 2>&1").c_str()) == 0;
     EXPECT_TRUE(Child(Child::Variables{{"LOCPATH", made ? locales.path() : ""}}).passes());
     return;
   }

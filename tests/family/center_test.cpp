@@ -208,7 +208,7 @@ TEST_F(NewFamily, ItIsTunedAndItsProfileChooses) {
   const std::string profile = folder.path("center.json");
   const Variable cache("XDG_CACHE_HOME", folder.path("cache"));
   const auto tune = [&](std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), support::own_program());
+    arguments.insert(arguments.begin(), support::own_program().string());
     const std::filesystem::path log = folder.path("log" + arguments[1]);
     const bool succeeded =
         support::Process(arguments, {.redirections = {{1, log}, {2, 1}}}).wait().succeeded();

@@ -75,7 +75,8 @@ TEST_F(Lookup, LoadedThenNamedThenTheUsersFolderThenUntuned) {
   // An earlier place wins even with only the same architecture.
   home_.write("folder/second.json", marked_profile(sibling_, 3));
   const Variable named("TILEWRIGHT_PROFILE", home_.write("first", marked_profile(sibling_, 2)) +
-                                                 "::" + home_.path("folder"));
+                                                 std::string(2, support::path_list_separator()) +
+                                                 home_.path("folder"));
   Library library(device_);
   EXPECT_EQ(mark(library), 2);
   library.search(false);

@@ -2,8 +2,6 @@
 //
 //   TILEWRIGHT_DEVICE        picks the device, as it does for any program
 //   TILEWRIGHT_TEST_ROUNDS   above 1, makes a long run; GTEST_TOTAL_SHARDS spreads it over cores
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
 
@@ -31,14 +29,9 @@ class OclgrindWatch : public testing::EmptyTestEventListener {
 
 int run_isolated() {
   const Folder home;
-  setenv("XDG_DATA_HOME", home.path("data").c_str(), 1);
-  setenv("XDG_CACHE_HOME", home.path("cache").c_str(), 1);
-  // Fetching a binary to store makes PoCL compile twice.
-  setenv("TILEWRIGHT_DISK_CACHE", "0", 1);
+  isolate_in(home);
   // Mesa would follow XDG_CACHE_HOME into the folders that tests inspect.
-  setenv("MESA_SHADER_CACHE_DIR", home.path("mesa").c_str(), 1);
-  for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
-    unsetenv(name);
+  support::set_variable("MESA_SHADER_CACHE_DIR", home.path("mesa"));
   if (const std::string log = support::environment("OCLGRIND_LOG"); !log.empty())
     testing::UnitTest::GetInstance()->listeners().Append(new OclgrindWatch(log));
   if (!testing::GTEST_FLAG(list_tests) && !devices().empty())
@@ -52,6 +45,6 @@ int run_isolated() {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (!tilewright::test::is_child()) return tilewright::test::run_isolated();
-  alarm(600);  // A child that hangs fails its test.
+  tilewright::test::end_after(600);  // A child that hangs fails its test.
   return RUN_ALL_TESTS();
 }

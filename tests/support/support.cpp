@@ -1,12 +1,10 @@
 #include "tests/support/support.hpp"
 
-#include <fcntl.h>
-#include <malloc.h>
-#include <unistd.h>
-
 #include <fstream>
 #include <numeric>
+#include <random>
 #include <sstream>
+#include <thread>
 
 #include "core/element.hpp"
 #include "driver/devices.hpp"
@@ -81,9 +79,10 @@ AssertionResult contains(const std::string& text, const std::vector<std::string>
 }
 
 Folder::Folder() {
-  std::string pattern = fs::temp_directory_path() / "tilewright-test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
-  root_ = pattern;
+  do {
+    root_ =
+        fs::temp_directory_path() / ("tilewright-test-" + std::to_string(std::random_device()()));
+  } while (!fs::create_directory(root_));
 }
 
 Folder::~Folder() {
@@ -100,33 +99,39 @@ std::string Folder::write(const std::string& name, const std::string& text) cons
 std::vector<std::string> Folder::files() const {
   std::vector<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_)) {
-    if (entry.is_regular_file()) paths.push_back(entry.path());
+    if (entry.is_regular_file()) paths.push_back(entry.path().string());
   }
   return paths;
 }
 
-std::string read_text(const std::string& path) {
+std::string read_text(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();
   return text.str();
 }
 
-Variable::Variable(std::string name, const std::string& value) : name_(std::move(name)) {
-  if (const char* const before = std::getenv(name_.c_str())) before_ = before;
-  setenv(name_.c_str(), value.c_str(), 1);
+Variable::Variable(std::string name, const std::string& value)
+    : name_(std::move(name)), before_(support::find_variable(name_)) {
+  support::set_variable(name_, value);
 }
 
-Variable::~Variable() {
-  if (before_) {
-    setenv(name_.c_str(), before_->c_str(), 1);
-  } else {
-    unsetenv(name_.c_str());
+Variable::~Variable() { support::set_variable(name_, before_); }
+
+void isolate_in(const Folder& home) {
+  support::set_variable("XDG_DATA_HOME", home.path("data"));
+  support::set_variable("XDG_CACHE_HOME", home.path("cache"));
+  // Fetching a binary to store makes PoCL compile twice.
+  support::set_variable("TILEWRIGHT_DISK_CACHE", "0");
+  for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
+    support::set_variable(name, std::nullopt);
+}
+
+bool eventually(const std::function<bool()>& holds) {
+  for (int attempt = 0; attempt < 3000; ++attempt) {
+    if (holds()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-}
-
-int64_t heap_bytes() {
-  const auto heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+  return false;
 }
 
 std::string printed_by(const std::function<void()>& call) {
@@ -150,11 +155,12 @@ Child::Child(const Variables& variables, std::vector<std::string> launcher) {
   for (const auto& [name, value] : variables) environment[name] = value;
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   std::vector<std::string> arguments = std::move(launcher);
-  arguments.push_back(support::own_program());
+  arguments.push_back(support::own_program().string());
   arguments.push_back(std::string("--gtest_filter=") + test.test_suite_name() + "." + test.name());
-  process_.emplace(arguments, support::ProcessOptions{environment,
-                                                      {{STDOUT_FILENO, folder_.path("output")},
-                                                       {STDERR_FILENO, STDOUT_FILENO}}});
+  process_.emplace(arguments,
+                   support::ProcessOptions{environment,
+                                           {{support::standard_output, folder_.path("output")},
+                                            {support::standard_error, support::standard_output}}});
 }
 
 AssertionResult Child::passes() {

@@ -14,6 +14,7 @@
 #include "support/process.hpp"
 
 #include "core/device_info.hpp"
+#include "tests/support/system.hpp"
 
 namespace tilewright {
 
@@ -76,7 +77,9 @@ class Folder {
   Folder& operator=(const Folder&) = delete;
   ~Folder();
 
-  std::string path(const std::string& name = "") const { return root_ / name; }
+  std::string path(const std::string& name = "") const {
+    return (root_ / name).make_preferred().string();
+  }
   /// Makes missing folders, and returns the file's path.
   std::string write(const std::string& name, const std::string& text) const;
   /// The files in it, at any depth.
@@ -86,7 +89,7 @@ class Folder {
   std::filesystem::path root_;
 };
 
-std::string read_text(const std::string& path);
+std::string read_text(const std::filesystem::path& path);
 
 /// Sets an environment variable until the end of its scope.
 class Variable {
@@ -101,8 +104,11 @@ class Variable {
   std::optional<std::string> before_;
 };
 
-/// The host memory that the process has allocated; 0 under a sanitizer.
-int64_t heap_bytes();
+/// Keeps this process and its children from the user's profiles, caches and settings.
+void isolate_in(const Folder& home);
+
+/// Waits for `holds`, for a minute at most.
+bool eventually(const std::function<bool()>& holds);
 
 /// What `call` writes to standard error.
 std::string printed_by(const std::function<void()>& call);

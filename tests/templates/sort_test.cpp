@@ -38,7 +38,7 @@ Values draw_keys(Random& random, int64_t count, DType dtype) {
   Values keys(count);
   for (int64_t at = 0; at < count; ++at) {
     const auto whole = static_cast<double>(
-        draw(random, is_unsigned_integer(dtype) ? 0 : -(1L << bits), 1L << bits));
+        draw(random, is_unsigned_integer(dtype) ? 0 : -(int64_t{1} << bits), int64_t{1} << bits));
     keys[at] =
         at > 0 && random() % 2 == 0
             ? keys[random() % at]

@@ -1,7 +1,8 @@
 # The tests look for `tune` beside themselves, where the build puts both.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tilewright-tuner-tests ${sources} ../support/support.cpp)
-set_source_files_properties(cluster_test.cpp PROPERTIES COMPILE_DEFINITIONS
+tilewright_keep_own_system(sources)
+add_executable(tilewright-tuner-tests ${sources} ${test_support})
+set_source_files_properties(cluster_posix_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "TILEWRIGHT_MPI_LAUNCHER=\"$<TARGET_PROPERTY:tilewright_tuner,MPI_LAUNCHER>\"")
 target_link_libraries(tilewright-tuner-tests PRIVATE tilewright_tuner)
 tilewright_test_program(tilewright-tuner-tests)
@@ -36,6 +37,10 @@ configure_file(../profile/format1/frozen.h.in format1/frozen.h @ONLY)
 target_sources(tilewright-tuner-tests PRIVATE
   ../profile/format1/frozen_test.cpp ../profile/format2/frozen_test.cpp)
 target_include_directories(tilewright-tuner-tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+if(WIN32)
+  return()
+endif()
 
 # tests/fuzz/run builds these with clang. Here they only stay compiling, and reach the linter.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS ../fuzz/targets/*.cpp)

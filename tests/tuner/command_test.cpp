@@ -53,6 +53,9 @@ TEST(Options, ReadEveryFlag) {
   EXPECT_TRUE(options.prints_json);
   EXPECT_EQ(parse("--budget 2h").budget, 7200);
   EXPECT_EQ(parse("--budget 20").budget, 20);
+  EXPECT_EQ(parse("-d0 -j /p.json").file, "/p.json");
+  EXPECT_EQ(parse("--workload [a,b] --workload=c devices").workloads, (Texts{"[a,b]", "c"}));
+  EXPECT_EQ(parse("show -- -p.json").file, "-p.json");
   EXPECT_EQ(parse("-h").command, Command::help);
 }
 
@@ -100,6 +103,9 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
   const std::map<std::string, std::string> causes{
       {"--bud 5s", "--bud"},
       {"--budget", "--budget"},
+      {"--output --fresh", "--output lacks its value"},
+      {"--fresh=0", "fresh"},
+      {"-x", "'-x'"},
       {"--budget 0", "'0'"},
       {"--budget 5days", "'5days'"},
       {"--budget nan", "'nan'"},
@@ -134,7 +140,7 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
 
 TEST_F(Tune, WritesAProfileThatProgramsPickUp) {
   const DeviceInfo& device = test::device_info();
-  const std::string file = profile::user_profile_path(device.identity);
+  const std::string file = profile::user_profile_path(device.identity).string();
   folder.write(file, test::profile_text(device.identity, test::entry_text("reduce_1d", "contiguous",
                                                                           R"("fill": 3)")));
   const Json other = Json::parse(read_text(file)).at("entries").at(0);
@@ -186,6 +192,15 @@ TEST_F(Tune, AfreshPassesOverAnotherProfileAndSaysThatItHidesTheResult) {
   const Json& incumbent = report.at("entries").at(0).at("finalists").at(0);
   EXPECT_NE(incumbent,
             profile::to_json(profile::read_profile(slow).entries.at(0).candidates.at(0)));
+}
+
+TEST_F(Tune, TakesPathsThatAreNotAscii) {
+  const std::string text = test::profile_text(
+      test::device_info().identity, test::entry_text("reduce_1d", "strided", R"("group_n": 1)"));
+  const std::string merged = folder.path("試験 🙂/Zoë.json");
+  output_of({"merge", folder.write("Ж.json", text), "--output", merged});
+  const test::Variable named("TILEWRIGHT_PROFILE", folder.path("試験 🙂"));
+  EXPECT_TRUE(contains(output_of({"explain", "--reduce_1d", "--shape=99"}), {merged}));
 }
 
 TEST_F(Tune, ExplainHeedsTheOutputAndFresh) {

@@ -1,30 +1,31 @@
 #include "tests/tuner/process.hpp"
 
-#include <unistd.h>
-
-#include <thread>
 #include <utility>
-
-#include "support/text.hpp"
 
 namespace tilewright::tuner {
 
 namespace fs = std::filesystem;
 
-bool eventually(const std::function<bool()>& holds) {
-  for (int attempt = 0; attempt < 3000; ++attempt) {
-    if (holds()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  return false;
+namespace {
+
+support::Environment with_own_environment(support::Environment variables) {
+  variables.merge(support::own_environment());
+  return variables;
 }
 
-std::string tune_program() { return support::own_program().replace_filename("tune"); }
+}  // namespace
 
-CapturedProcess::CapturedProcess(Texts command)
-    : process_(std::move(command), {.redirections = {{STDIN_FILENO, "/dev/null"},
-                                                     {STDOUT_FILENO, folder_.write("out", "")},
-                                                     {STDERR_FILENO, folder_.write("err", "")}}}) {}
+std::string tune_program() {
+  const fs::path own = support::own_program();
+  return (own.parent_path() / "tune").replace_extension(own.extension()).string();
+}
+
+CapturedProcess::CapturedProcess(Texts command, support::Environment variables)
+    : process_(std::move(command), {with_own_environment(std::move(variables)),
+                                    {{support::standard_input, support::null_device()},
+                                     {support::standard_output, folder_.write("out", "")},
+                                     {support::standard_error, folder_.write("err", "")}},
+                                    test::on_windows}) {}
 
 int CapturedProcess::finish() {
   const support::ExitStatus status = process_.wait();
@@ -34,9 +35,9 @@ int CapturedProcess::finish() {
 CapturedProcess& Tune::start(Texts arguments, const Texts& launcher) {
   arguments.insert(arguments.begin(), tune_program());
   arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
-  arguments.insert(arguments.begin(),
-                   {"/usr/bin/env", "TMPDIR=" + scratch.path(), "XDG_CACHE_HOME=" + cache.path()});
-  last_ = std::make_unique<CapturedProcess>(arguments);
+  last_ = std::make_unique<CapturedProcess>(
+      arguments,
+      support::Environment{{"TMPDIR", scratch.path()}, {"XDG_CACHE_HOME", cache.path()}});
   return *last_;
 }
 
@@ -57,17 +58,7 @@ testing::AssertionResult Tune::fails(int code, const Texts& arguments, const Tex
   return test::contains(errors(), parts);
 }
 
-// They alone have the scratch folder for a cache.
-size_t Tune::workers() const {
-  size_t count = 0;
-  for (const fs::directory_entry& each : fs::directory_iterator("/proc")) {
-    if (support::parse_integer(each.path().filename().string()) &&
-        test::contains(test::read_text(each.path() / "environ"),
-                       {"XDG_CACHE_HOME=" + scratch.path()}))
-      ++count;
-  }
-  return count;
-}
+size_t Tune::workers() const { return test::count_workers(last_->id(), scratch.path()); }
 
 std::string Tune::journals() const {
   std::string text;

@@ -8,15 +8,14 @@ namespace tilewright::tuner {
 
 using Texts = std::vector<std::string>;
 
-/// Waits for `holds`, for a minute at most.
-bool eventually(const std::function<bool()>& holds);
+using test::eventually;
 
 std::string tune_program();
 
 class CapturedProcess {
  public:
-  /// The program's path, then its arguments.
-  explicit CapturedProcess(Texts command);
+  /// The program's path, then its arguments. `variables` are added to the environment.
+  explicit CapturedProcess(Texts command, support::Environment variables = {});
 
   int id() const { return process_.id(); }
   /// Waits. The exit code, or minus the signal.

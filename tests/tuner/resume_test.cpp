@@ -1,5 +1,7 @@
 // The journal, and tunings that are stopped and go on.
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <csignal>
 #include <set>
@@ -142,11 +144,12 @@ TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
   const Texts command{"--elementwise_1d", "--shape=40000", "--budget=5m",
                       "--jobs=1",         "--output",      file};
   CapturedProcess& killed = start_and_wait(command, 2);
-  kill(killed.id(), SIGKILL);
-  EXPECT_EQ(killed.finish(), -SIGKILL);
+  test::kill_process(killed.id());
+  EXPECT_EQ(killed.finish(), -test::crash_signal());
   EXPECT_TRUE(eventually([&] { return workers() == 0; }));
   const std::string first = journals();
 
+#ifndef _WIN32
   CapturedProcess& starved = start_and_wait(command, 2);
   const rlimit full{journals().size() + 50, RLIM_INFINITY};
   ASSERT_EQ(prlimit(starved.id(), RLIMIT_FSIZE, &full, nullptr), 0);
@@ -154,9 +157,14 @@ TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
   EXPECT_TRUE(
       contains(errors(), {"Going on", "cannot write the journal", "The same command goes on"}));
   EXPECT_TRUE(fs::is_empty(scratch.path())) << "the killed run's folder goes too";
+#endif
 
   CapturedProcess& last = start_and_wait(command, 3);
+#ifdef _WIN32
+  test::interrupt_process(last.id());
+#else
   kill(last.id(), SIGTERM);
+#endif
   EXPECT_EQ(last.finish(), 1);
   const std::string all = journals();
   EXPECT_TRUE(all.starts_with(first.substr(0, first.rfind('\n'))));
@@ -177,7 +185,7 @@ TEST_F(Resume, AnInterruptWritesTheBestSoFar) {
                                         test::entry_text("reduce_1d", "strided", slow)));
   CapturedProcess& process = start_and_wait(
       {"--reduce_1d", "--shape=8000000", "--budget=5m", "--jobs=2", "--output", file}, 6);
-  kill(process.id(), SIGINT);
+  test::interrupt_process(process.id());
   EXPECT_EQ(process.finish(), 1);
   EXPECT_TRUE(
       contains(errors(), {"interrupted", "The best so far was written to " + file, "goes on"}));
@@ -189,6 +197,7 @@ TEST_F(Resume, AnInterruptWritesTheBestSoFar) {
 }
 
 TEST_F(Resume, AFinishedEntryIsReportedAndNotTunedAgain) {
+  if (test::on_windows) GTEST_SKIP() << "it needs /dev/full";
   // The report cannot be written, so the journal stays.
   Texts command{"--elementwise_1d", "--shape=4096", "--budget=3s",
                 "--output",         file,           "--t4=/dev/full"};

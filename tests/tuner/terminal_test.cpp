@@ -70,6 +70,7 @@ TEST_F(Tune, SpellsOutTheControlCharactersOfFiles) {
 }
 
 TEST_F(Tune, FailsIfItsOutputIsLost) {
+  if (test::on_windows) GTEST_SKIP() << "it needs /dev/full";
   const Texts into_full_disk{"/bin/sh", "-c", "exec \"$@\" > /dev/full", "sh"};
   const std::string file = folder.write("p.json", profile_with(""));
   const std::string tuned = folder.path("tuned.json");

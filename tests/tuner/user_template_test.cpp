@@ -272,12 +272,18 @@ TEST_F(TuneDeclared, StopsAtOnceWhereNothingCanWork) {
 }
 
 TEST_F(TuneDeclared, NewWritesATemplateThatWorks) {
-  const Texts in_folder{"/usr/bin/env", "-C", folder.path()};
-  ASSERT_EQ(start({"new", "soften"}, in_folder).finish(), 0) << errors();
+  const auto create_in_folder = [&] {
+    const std::filesystem::path before = std::filesystem::current_path();
+    std::filesystem::current_path(folder.path());
+    CapturedProcess& process = start({"new", "soften"});
+    std::filesystem::current_path(before);
+    return process.finish();
+  };
+  ASSERT_EQ(create_in_folder(), 0) << errors();
   const Array image = test::counting({6, 21}, test::new_context());
   EXPECT_EQ(test::download(load_template(folder.path("soften.json"))({image}, {{"gain", 0.5}})[0]),
             test::blurred(test::download(image), 21, 0.5));
-  EXPECT_EQ(start({"new", "soften"}, in_folder).finish(), 1);
+  EXPECT_EQ(create_in_folder(), 1);
   EXPECT_TRUE(contains(errors(), {"exists already"}));
   EXPECT_TRUE(fails(2, {"new", "a/b"}, {"just a name"}));
 }

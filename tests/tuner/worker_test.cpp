@@ -1,8 +1,5 @@
 // Candidates and workers that go wrong. This program is its own worker, with faults planted in it.
-#include <unistd.h>
-
-#include <csignal>
-#include <cstdlib>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -33,8 +30,8 @@ class FaultyRunner : public Runner {
     const Array& target = statement.target();
     if (target.dtype() == int32) throw Error("no integers today");
     const int64_t plant = plant_in(candidate);
-    if (plant == crashes) std::raise(SIGKILL);  // Leaves no core file.
-    if (plant == hangs) sleep(3600);
+    if (plant == crashes) test::crash();
+    if (plant == hangs) std::this_thread::sleep_for(std::chrono::hours(1));
     if (plant == writes_half) {
       const Array rest = target[Slice{target.size() / 2, target.size()}];
       const std::vector<float> before = rest.to_vector<float>();
@@ -69,14 +66,14 @@ int run_doubling(int64_t size, int64_t calls, std::string_view end) {
   const Array x = test::upload(test::Values(size));
   for (int64_t call = 0; call < calls; ++call)
     evaluate((end == "grow" ? x[Slice{0, 2 + call}] : x) * 2);
-  if (end == "kill") std::raise(SIGKILL);
+  if (end == "kill") test::crash();
   return 0;
 }
 
 class Workers : public testing::Test {
  protected:
   static WorkerCommand worker(const std::string& kind) {
-    return {{support::own_program(), "worker", kind}};
+    return {{support::own_program().string(), "worker", kind}};
   }
 
   Options options_for(std::vector<std::string> arguments) const {
@@ -181,10 +178,6 @@ int main(int argc, char** argv) {
 
   testing::InitGoogleTest(&argc, argv);
   const tilewright::test::Folder home;
-  setenv("XDG_DATA_HOME", home.path("data").c_str(), 1);
-  setenv("XDG_CACHE_HOME", home.path("cache").c_str(), 1);
-  setenv("TILEWRIGHT_DISK_CACHE", "0", 1);
-  for (const char* name : {"TILEWRIGHT_PROFILE", "TILEWRIGHT_LOG", "TILEWRIGHT_RECORD"})
-    unsetenv(name);
+  tilewright::test::isolate_in(home);
   return RUN_ALL_TESTS();
 }

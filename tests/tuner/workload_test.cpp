@@ -40,14 +40,11 @@ class Workloads : public testing::Test {
   }
 
   /// The program in worker_test.cpp that doubles a vector `calls` times, and then may kill itself.
-  static Texts program(const std::string& record, int size, int calls, const char* end = "exit") {
-    return {"/usr/bin/env",
-            "TILEWRIGHT_RECORD=" + record,
-            support::own_program(),
-            "doubling",
-            std::to_string(size),
-            std::to_string(calls),
-            end};
+  static CapturedProcess record(const std::string& file, int size, int calls,
+                                const char* end = "exit") {
+    return CapturedProcess({support::own_program().string(), "doubling", std::to_string(size),
+                            std::to_string(calls), end},
+                           {{"TILEWRIGHT_RECORD", file}});
   }
 
   test::Folder folder;
@@ -147,7 +144,9 @@ TEST_F(Workloads, AreRefusedWithTheLineAndTheCause) {
       {"M,N,K\n9999999,9999999,9999999\n", "too large"}};
   for (const auto& each : causes) EXPECT_ERROR(Error, read(each.first), "w.csv", each.second);
   EXPECT_ERROR(Error, read_file(folder.path("absent.csv")), "absent.csv", "cannot read");
-  EXPECT_ERROR(Error, read_file("/dev/zero"), "limit of 64 MiB");
+  if (!test::on_windows) {
+    EXPECT_ERROR(Error, read_file("/dev/zero"), "limit of 64 MiB");
+  }
 }
 
 TEST(Numbers, AreReadInEveryGrouping) {
@@ -163,13 +162,13 @@ TEST(Numbers, AreReadInEveryGrouping) {
 
 TEST_F(Workloads, AreRecordedBySeveralProcessesAtOnce) {
   const std::string file = folder.path("record.csv");
-  CapturedProcess first(program(file, 100, 777));
-  CapturedProcess second(program(file, 100, 23));
+  CapturedProcess first = record(file, 100, 777);
+  CapturedProcess second = record(file, 100, 23);
   EXPECT_EQ(first.finish(), 0) << first.errors();
   EXPECT_EQ(second.finish(), 0) << second.errors();
   EXPECT_TRUE(contains(read_file(file), {"elementwise_1d float32 #", " 100; 800\n"}));
 
-  EXPECT_EQ(CapturedProcess(program(file, 200, 100, "kill")).finish(), -SIGKILL);
+  EXPECT_EQ(record(file, 200, 100, "kill").finish(), -test::crash_signal());
   EXPECT_TRUE(contains(read_file(file), {" 100 200; 800 64\n"}));
 }
 
@@ -177,14 +176,14 @@ TEST_F(Workloads, ARecordOfShapesAloneTakesStepsToo) {
   const std::string before =
       "template,dtype,precision,M,N,K,batch,calls\nreduce_1d,float32,ieee,,64,,,3";
   const std::string file = folder.write("record.csv", before);
-  for (int run = 0; run < 2; ++run) EXPECT_EQ(CapturedProcess(program(file, 100, 5)).finish(), 0);
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(record(file, 100, 5).finish(), 0);
   EXPECT_TRUE(test::read_text(file).starts_with(before));
   EXPECT_TRUE(contains(read_file(file), {"reduce_1d float32 64; 3\n", " 100; 10\n"}));
 }
 
 TEST_F(Workloads, ASizeThatKeepsChangingIsARange) {
   const std::string file = folder.path("record.csv");
-  EXPECT_EQ(CapturedProcess(program(file, 3000, 2000, "grow")).finish(), 0);
+  EXPECT_EQ(record(file, 3000, 2000, "grow").finish(), 0);
   const std::string text = test::read_text(file);
   EXPECT_LT(std::ranges::count(text, '\n'), 400) << "not one row for each of 2000 lengths";
 
@@ -206,9 +205,9 @@ TEST_F(Workloads, AShapeAloneIsTunedInEachPatternThatItCanHave) {
 
 TEST_F(Workloads, ARecordThatCannotBeKeptIsAWarning) {
   const std::string precious = folder.write("thesis.txt", "Chapter 1");
-  for (const std::string& file :
-       {precious, folder.path("absent/record.csv"), std::string("/dev/full")}) {
-    CapturedProcess process(program(file, 100, 3));
+  for (const std::string& file : {precious, folder.path("absent/record.csv"),
+                                  test::on_windows ? folder.path() : "/dev/full"}) {
+    CapturedProcess process = record(file, 100, 3);
     EXPECT_EQ(process.finish(), 0);
     EXPECT_TRUE(contains(process.errors(), {"warning: cannot record to " + file}));
   }

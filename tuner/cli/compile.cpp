@@ -1,9 +1,5 @@
 // `tune compile`: builds the kernels that a recorded program will ask for. Drivers compile one
 // program at a time in a process, so it starts itself once for each job.
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <deque>
 #include <set>
 
@@ -79,13 +75,13 @@ int64_t run_jobs(const Options& options, size_t jobs, const std::filesystem::pat
     command.insert(command.end(), options.arguments.begin(), options.arguments.end());
     support::ProcessOptions setting;
     setting.environment["TILEWRIGHT_DISK_CACHE"] = "1";
-    if (cache) setting.environment["XDG_CACHE_HOME"] = *cache;
+    if (cache) setting.environment["XDG_CACHE_HOME"] = cache->string();
     setting.environment.erase("TILEWRIGHT_RECORD");
     // PoCL compiles once more for each group size at its first launch, unless the binary has that
     // size. The variants for CPUs start from groups of one item.
     setting.environment.emplace("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid");
-    setting.redirections = {{STDOUT_FILENO, file_of(job, "out")},
-                            {STDERR_FILENO, file_of(job, "err")}};
+    setting.redirections = {{support::standard_output, file_of(job, "out")},
+                            {support::standard_error, file_of(job, "err")}};
     processes.emplace_back(std::move(command), setting);
   }
   int64_t compiled = 0;
@@ -132,12 +128,8 @@ int compile_workload(const Options& options) {
     throw Error("there is no kernel cache to fill; give an --output");
   const std::filesystem::path folder =
       fills_cache ? support::cache_folder() / "kernels" : std::filesystem::path(options.file);
-  std::error_code failed;
-  std::filesystem::create_directories(folder, failed);
-  if (failed || access(folder.c_str(), W_OK) != 0) {
-    throw Error(fmt::format("cannot write to {}: {}", folder.string(),
-                            failed ? failed.message() : std::strerror(errno)));
-  }
+  if (const std::error_code failed = support::make_writable_folder(folder))
+    throw Error(fmt::format("cannot write to {}: {}", folder.string(), failed.message()));
 
   const support::Scratch scratch;
   const size_t jobs = std::min<size_t>(target.jobs, groups.size());

@@ -6,17 +6,14 @@
 #include <sstream>
 
 #include <fmt/format.h>
-#include <boost/program_options.hpp>
 
 #include "support/text.hpp"
 #include "templates/declared/operation.hpp"
+#include "tuner/cli/flags.hpp"
 #include "tuner/cli/shape_flag.hpp"
 
 namespace tilewright::tuner {
 namespace {
-
-namespace po = boost::program_options;
-using Texts = std::vector<std::string>;
 
 constexpr std::string_view usage =
     R"(Finds the fastest kernel parameters for a device, and writes them to a profile.
@@ -37,107 +34,6 @@ constexpr std::string_view usage =
 A tuning that was stopped goes on when the same command is run again. Under mpirun or srun, the
 ranks share one search.
 )";
-
-po::options_description visible_options() {
-  po::options_description options("Options", 100, 70);
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
-  const auto list = [](const char* name) { return po::value<Texts>()->value_name(name); };
-  // clang-format off
-  options.add_options()
-      ("device,d", text("D"), "an index or part of a name; default: as the library chooses")
-      ("template", list("T,..."), "templates, their families, or FILE.json for one of your own; default: all")
-      ("dtype", list("T,..."), "default: float32, or the first that your template declares")
-      ("precision", list("P,..."), "of float32 products: ieee, tf32x3 or tf32; default: ieee")
-      ("pattern", list("P,..."), "of a template's access patterns, these alone; default: all")
-      ("shape", list("AxBxC"), "tune this shape alone; repeatable. It gives a template's sizes in order, "
-                               "or by name as in A=64,B=32, and selects the templates that have them")
-      ("workload", list("FILE"), "tune the steps that TILEWRIGHT_RECORD=FILE made a program record, or "
-                                 "the shapes of a CSV file; repeatable")
-      ("layout", text("row|column"), "the terms that templates and shapes are given in")
-      ("fresh", "compete with the untuned choices; other profiles than the output only suggest candidates")
-      ("budget", text("90s|5m|1h"), "the time to take; default: 5m")
-      ("jobs", text("N"), "processes that compile; default: one for each core")
-      ("seed", text("N"), "for the search and the default shapes; default: 0")
-      ("output", text("FILE"), "the profile to update; default: one in the user's folder")
-      ("json,j", text("FILE"), "ISAAC's name for --output")
-      ("report", text("FILE.html"), "write a page that shows what the tuning gained")
-      ("t4", text("FILE.json"), "write every measurement, in the T4 results format")
-      ("all", "for check with no file: every dtype, vector width and reduction")
-      ("no-mpi", "under mpirun or srun, let each rank tune alone")
-      ("format", text("text|json"), "how standard output is written")
-      ("help,h", "show this help");
-  // clang-format on
-  return options;
-}
-
-po::options_description fixed_options() {
-  po::options_description all = visible_options();
-  all.add_options()("words", po::value<Texts>())("job-number", po::value<std::string>());
-  for (const DType dtype : tunable_dtypes)
-    all.add_options()(std::string(name_of(dtype)).c_str(), "");
-  return all;
-}
-
-/// Those that are flags too: all whose names no other flag has.
-std::vector<const Template*> flag_templates(const Registry& templates) {
-  const po::options_description taken = fixed_options();
-  std::vector<const Template*> all = templates.all();
-  std::erase_if(
-      all, [&](const Template* tmpl) { return taken.find_nothrow(tmpl->name, false) != nullptr; });
-  return all;
-}
-
-po::variables_map parse_flags(const Texts& arguments, const Registry& templates) {
-  po::options_description all = fixed_options();
-  for (const Template* tmpl : flag_templates(templates)) all.add_options()(tmpl->name.c_str(), "");
-  po::positional_options_description words;
-  words.add("words", -1);
-  const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-  po::variables_map flags;
-  try {
-    po::store(po::command_line_parser(arguments).options(all).positional(words).style(style).run(),
-              flags);
-  } catch (const po::error& error) {
-    throw UsageError(error.what());
-  }
-  return flags;
-}
-
-class Flags {
- public:
-  Flags(const Texts& arguments, const Registry& templates)
-      : map_(parse_flags(arguments, templates)) {}
-
-  bool has(std::string_view name) const { return map_.count(std::string(name)) > 0; }
-  std::string text(const char* name) const { return has(name) ? map_[name].as<std::string>() : ""; }
-  Texts repeated(const char* name) const { return has(name) ? map_[name].as<Texts>() : Texts{}; }
-
-  /// All the values of a flag that may be repeated, and may hold commas.
-  Texts list(const char* name) const {
-    Texts values;
-    for (const std::string& given : repeated(name)) {
-      for (std::string& value : support::split(given, ',')) values.push_back(std::move(value));
-    }
-    return values;
-  }
-
-  std::optional<int64_t> integer(const char* name, int64_t lowest, int64_t highest) const {
-    if (!has(name)) return std::nullopt;
-    const auto value = support::parse_integer(text(name));
-    if (value && *value >= lowest && *value <= highest) return value;
-    throw UsageError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", name, lowest,
-                                 highest, text(name)));
-  }
-
-  /// Whether the flag is `other` rather than `usual`.
-  bool chooses(const char* name, std::string_view usual, std::string_view other) const {
-    if (!has(name) || text(name) == usual || text(name) == other) return text(name) == other;
-    throw UsageError(fmt::format("--{} takes {} or {}, not '{}'", name, usual, other, text(name)));
-  }
-
- private:
-  po::variables_map map_;
-};
 
 double parse_budget(const std::string& text) {
   double amount = 0;
@@ -401,7 +297,7 @@ std::string purpose_of(const Options& options) {
 
 std::string help_text(const Registry& templates) {
   std::ostringstream text;
-  text << usage << '\n' << visible_options();
+  text << usage << "\nOptions:\n" << describe_flags();
   text << "\nTemplates, and their sizes in order:\n";
   for (const Template* tmpl : templates.all()) {
     Texts sizes;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/environment.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/runner.hpp"
@@ -42,8 +43,9 @@ int run_command(const Options& options, Cluster* cluster) {
 }  // namespace
 
 int run(int argc, char** argv, const Registry& templates) {
+  support::use_line_feeds();
   try {
-    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    const std::vector<std::string> arguments = support::own_arguments(argc, argv);
     const Preamble preamble = parse_preamble(arguments, templates);
     const std::unique_ptr<Cluster> cluster = preamble.uses_mpi ? join_cluster() : nullptr;
     const std::optional<Declarations> declarations = share_declarations(preamble, cluster.get());

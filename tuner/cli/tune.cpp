@@ -1,16 +1,12 @@
 // `tune` itself: tunes each entry in turn, saves it, and reports.
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 
 #include <fmt/core.h>
 
 #include "kernel/candidate.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
@@ -34,11 +30,8 @@ void check_writable(const fs::path& file) {
     throw Error(fmt::format("cannot write {}: it is a folder", file.string()));
   if (fs::is_other(file, failed)) return;  // Such as /dev/stdout.
   const fs::path folder = fs::absolute(file).parent_path();
-  fs::create_directories(folder, failed);
-  if (failed || access(folder.c_str(), W_OK) != 0) {
-    throw Error(fmt::format("cannot write to {}: {}", folder.string(),
-                            failed ? failed.message() : std::strerror(errno)));
-  }
+  failed = support::make_writable_folder(folder);
+  if (failed) throw Error(fmt::format("cannot write to {}: {}", folder.string(), failed.message()));
 }
 
 /// All that can be known to fail is refused before the time is spent.
@@ -285,7 +278,7 @@ int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) 
     return 0;
   }
   // PoCL's threads may otherwise share a core, and halve the ceilings that this process measures.
-  setenv("POCL_AFFINITY", "1", 0);
+  if (!support::find_variable("POCL_AFFINITY")) support::set_variable("POCL_AFFINITY", "1");
   const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
                                              : fs::path(options.file);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <chrono>
-#include <csignal>
 
 #include <tilewright/error.hpp>
+
+#include "support/interrupts.hpp"
 
 namespace tilewright::tuner {
 
@@ -17,20 +18,9 @@ struct Interrupted : Error {
   using Error::Error;
 };
 
-inline volatile std::sig_atomic_t interrupted = 0;
-
-/// Makes Ctrl-C, a scheduler's signals, and a closed terminal or pipe unwind the stack, so that
-/// what was found is saved, and workers and scratch files go.
-inline void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGHUP, SIGPIPE}) {
-    const auto before = std::signal(signal, [](int) { interrupted = 1; });
-    if (signal == SIGHUP && before == SIG_IGN) std::signal(signal, SIG_IGN);  // Under nohup.
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, as on a full disk.
-}
-
+/// Unwinds the stack, so that what was found is saved, and workers and scratch files go.
 inline void check_interrupt() {
-  if (interrupted != 0) throw Interrupted("interrupted");
+  if (support::is_interrupted()) throw Interrupted("interrupted");
 }
 
 }  // namespace tilewright::tuner

@@ -1,11 +1,7 @@
 #include "tuner/measure/runner.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <ctime>
 
 #include <fmt/core.h>
@@ -14,6 +10,7 @@
 #include "driver/devices.hpp"
 #include "kernel/candidate.hpp"
 #include "runtime/execution.hpp"
+#include "support/process.hpp"
 #include "templates/declared/declared.hpp"
 #include "tuner/measure/check/checks.hpp"
 #include "tuner/measure/clock.hpp"
@@ -248,11 +245,10 @@ Reply Runner::handle(const Request& request) {
 }
 
 int serve(const std::function<std::unique_ptr<Runner>()>& make_runner) {
-  // A worker stuck in a kernel would never notice that its socket has closed.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // A linker that held the socket open would hide this process's crash.
-  if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0)
-    throw Error("only tune itself can start a worker");
+  // A worker stuck in a kernel would never notice that its channel has closed.
+  support::die_with_parent();
+  const std::optional<support::Channel> tuner = support::Channel::to_parent();
+  if (!tuner) throw Error("only tune itself can start a worker");
   std::unique_ptr<Runner> runner;
   Reply handshake;
   try {
@@ -260,12 +256,11 @@ int serve(const std::function<std::unique_ptr<Runner>()>& make_runner) {
   } catch (const std::exception& error) {
     handshake = {error.what()};
   }
-  if (!send_line(worker_socket, encode(handshake)) || !runner) return 1;
-  while (const auto line = receive_line(worker_socket)) {
+  if (!tuner->send_line(encode(handshake)) || !runner) return 1;
+  while (const auto line = tuner->receive_line()) {
     if (const auto text = decode_declaration(*line))
       runner->add_template(kernels::template_of(kernels::parse_declaration(*text)));
-    if (!send_line(worker_socket,
-                   encode(runner->handle(decode_request(*line, runner->templates())))))
+    if (!tuner->send_line(encode(runner->handle(decode_request(*line, runner->templates())))))
       break;
   }
   return 0;

@@ -9,6 +9,7 @@
 #include "kernel/candidate.hpp"
 #include "profile/json.hpp"
 #include "profile/reader.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "tuner/measure/clock.hpp"
 #include "tuner/run/progress.hpp"
@@ -157,7 +158,7 @@ Journal::Journal(const fs::path& folder, const std::string& command, DeviceInfo 
 /// The same command may be running twice, and each has a file of its own.
 void Journal::open(const fs::path& folder, const std::string& command) {
   if (folder.empty())
-    return say("Neither XDG_CACHE_HOME nor HOME is set, so this tuning keeps no journal.");
+    return say(fmt::format("This tuning keeps no journal: {}.", support::why_no_cache_folder()));
   std::error_code ignored;  // Opening the file reports what matters.
   fs::create_directories(folder, ignored);
   remove_old_journals(folder);

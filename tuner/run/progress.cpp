@@ -1,7 +1,5 @@
 #include "tuner/run/progress.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 
@@ -13,8 +11,8 @@
 namespace tilewright::tuner {
 
 void say(const std::string& line) {
-  const char* const clear = isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
-  std::fprintf(stderr, "%s%s\n", clear, support::printable(line).c_str());
+  const char* const clear = support::is_terminal(stderr) ? "\r\x1b[K" : "";
+  support::write_text(stderr, clear + support::printable(line) + '\n');
 }
 
 Progress::Progress(std::string title, double start, double deadline)
@@ -22,7 +20,7 @@ Progress::Progress(std::string title, double start, double deadline)
       start_(start),
       deadline_(deadline),
       last_shown_(now()),
-      on_terminal_(isatty(STDERR_FILENO) != 0) {
+      on_terminal_(support::is_terminal(stderr)) {
   if (on_terminal_) print(0, "starting", false);
 }
 
@@ -47,7 +45,7 @@ void Progress::print(double fraction, const std::string& status, bool last) {
   const std::string line = fmt::format("{:<25} [{:.<{}}] {:3.0f} s  {}", title_, filled, width,
                                        last_shown_ - start_, status);
   if (last || !on_terminal_) return say(line);
-  std::fprintf(stderr, "\r\x1b[K%s", line.c_str());
+  support::write_text(stderr, "\r\x1b[K" + line);
   std::fflush(stderr);
 }
 

@@ -162,12 +162,12 @@ EntryResult search_and_compare(EntryTuning& tuning, Journal& journal, profile::L
 
 /// A second interrupt stops this too.
 EntryResult keep_best_so_far(EntryTuning& tuning) {
-  std::signal(SIGPIPE, SIG_IGN);
+  support::ignore_closed_pipes();
   say("Checking the best so far; interrupt again to stop at once.");
   tuning.pool().cancel();
   // Some launchers send their signal twice.
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  interrupted = 0;
+  support::forget_interrupt();
   const double limit = tuning.seconds() + seconds_to_compare_quickly;
   compare_quickly(tuning, limit);
   return conclude(tuning, false, limit);

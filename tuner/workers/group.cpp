@@ -1,7 +1,5 @@
 #include "tuner/workers/group.hpp"
 
-#include <poll.h>
-
 #include <cmath>
 #include <deque>
 
@@ -21,8 +19,8 @@ class LocalGroup : public WorkerGroup {
       : grace_seconds_(command.grace_seconds), is_cpu_(device.is_cpu) {
     support::Environment& variables = command.environment;
     // Workers pass programs to each other through caches, which thousands of losers would flood.
-    variables.insert({{"XDG_CACHE_HOME", scratch_.path()},
-                      {"CUDA_CACHE_PATH", scratch_.path() / "nvidia"},
+    variables.insert({{"XDG_CACHE_HOME", scratch_.path().string()},
+                      {"CUDA_CACHE_PATH", (scratch_.path() / "nvidia").string()},
                       {"CUDA_CACHE_MAXSIZE", "4000000000"},
                       {"TILEWRIGHT_DISK_CACHE",
                        device.quirks.contains(core::Quirk::compiles_again_for_binary) ? "0" : "1"},
@@ -43,14 +41,13 @@ class LocalGroup : public WorkerGroup {
   void cancel(size_t slot) override { workers_.at(slot).cancel(); }
 
   std::optional<Answer> receive(int milliseconds) override {
-    std::vector<pollfd> sockets;
-    sockets.reserve(workers_.size());
-    for (const Worker& worker : workers_)
-      sockets.push_back({worker.is_busy() ? worker.socket() : -1, POLLIN, 0});
-    if (poll(sockets.data(), sockets.size(), milliseconds) < 0) return std::nullopt;
+    std::vector<const support::Channel*> channels;
+    channels.reserve(workers_.size());
+    for (const Worker& worker : workers_) channels.push_back(worker.awaited_channel());
+    const std::vector<bool> readable = support::Channel::wait_for_any(channels, milliseconds);
     for (size_t slot = 0; slot < workers_.size(); ++slot) {
       Worker& worker = workers_[slot];
-      const bool answered = sockets[slot].revents != 0;
+      const bool answered = readable[slot];
       if (!answered && !(worker.is_busy() && now() > worker.deadline())) continue;
       std::optional<Reply> reply = worker.collect(answered);
       if (!reply) continue;
@@ -80,7 +77,8 @@ class LocalGroup : public WorkerGroup {
 
 std::unique_ptr<WorkerGroup> local_group(WorkerCommand command, const DeviceInfo& device,
                                          int builders) {
-  catch_interrupts();  // After the driver is loaded, since some put in handlers of their own.
+  // After the driver is loaded, since some put in handlers of their own.
+  support::catch_interrupts();
   return std::make_unique<LocalGroup>(std::move(command), device, builders);
 }
 

@@ -1,8 +1,25 @@
 #include "tuner/workers/messages.hpp"
 
-#include <boost/algorithm/hex.hpp>
+#include <fmt/core.h>
 
 namespace tilewright::tuner {
+namespace {
+
+/// JSON holds only UTF-8, and a user's file may be in any encoding.
+std::string to_hex(std::string_view bytes) {
+  std::string digits;
+  for (const unsigned char byte : bytes) digits += fmt::format("{:02X}", byte);
+  return digits;
+}
+
+std::string from_hex(const std::string& digits) {
+  std::string bytes;
+  for (size_t at = 0; at < digits.size(); at += 2)
+    bytes += static_cast<char>(std::stoi(digits.substr(at, 2), nullptr, 16));
+  return bytes;
+}
+
+}  // namespace
 
 void to_json(Message& json, const Request& request) {
   json = {{"action", request.action},         {"template", request.tmpl->name},
@@ -55,19 +72,15 @@ std::vector<Sizes> read_shapes(const Message& json, const Template& tmpl) {
 }
 
 Message message_of(const kernels::DeclarationText& text) {
-  using boost::algorithm::hex;
   Message json{
-      {"origin", hex(text.origin)}, {"json", hex(text.json)}, {"files", Message::object()}};
-  for (const auto& [name, bytes] : text.files) json["files"][name] = hex(bytes);
+      {"origin", to_hex(text.origin)}, {"json", to_hex(text.json)}, {"files", Message::object()}};
+  for (const auto& [name, bytes] : text.files) json["files"][name] = to_hex(bytes);
   return json;
 }
 
 kernels::DeclarationText read_declaration_text(const Message& json) {
-  const auto bytes_of = [](const Message& digits) {
-    return boost::algorithm::unhex(digits.get<std::string>());
-  };
-  kernels::DeclarationText text{bytes_of(json.at("origin")), bytes_of(json.at("json"))};
-  for (const auto& file : json.at("files").items()) text.files[file.key()] = bytes_of(file.value());
+  kernels::DeclarationText text{from_hex(json.at("origin")), from_hex(json.at("json"))};
+  for (const auto& file : json.at("files").items()) text.files[file.key()] = from_hex(file.value());
   return text;
 }
 

@@ -1,4 +1,4 @@
-// Requests and replies as lines of JSON, on a socket between the tuner and a worker.
+// Requests and replies as lines of JSON, on the channel between the tuner and a worker.
 #pragma once
 
 #include <optional>
@@ -9,9 +9,6 @@
 
 namespace tilewright::tuner {
 
-/// The worker's end. Not standard output, which drivers print to.
-constexpr int worker_socket = 3;
-
 std::string encode(const Request& request);
 /// The same, with the declaration of its template, for a worker that has not had it.
 std::string encode_with_declaration(const Request& request);
@@ -19,10 +16,5 @@ std::optional<kernels::DeclarationText> decode_declaration(const std::string& li
 std::string encode(const Reply& reply);
 Request decode_request(const std::string& line, const Registry& templates);
 Reply decode_reply(const std::string& line);
-
-/// False if the other end is gone.
-bool send_line(int socket, const std::string& line);
-/// Waits for the only line that is on its way. Nothing if the other end is gone.
-std::optional<std::string> receive_line(int socket);
 
 }  // namespace tilewright::tuner

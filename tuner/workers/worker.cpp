@@ -1,11 +1,5 @@
 #include "tuner/workers/worker.hpp"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -22,12 +16,13 @@ constexpr double seconds_to_start = 60;
 /// A GPU may refuse a context for a moment, while it clears up after a worker that was killed.
 constexpr int max_failed_starts = 3;
 
-support::ProcessOptions options_for(const WorkerCommand& command, int socket) {
+support::ProcessOptions options_for(const WorkerCommand& command, const support::Channel& channel) {
   // Its own process group keeps Ctrl-C, which would look like a crash, from reaching it.
   support::ProcessOptions options{
-      command.environment, {{worker_socket, socket}, {STDOUT_FILENO, "/dev/null"}}, true};
+      command.environment, {{support::standard_output, support::null_device()}}, true, &channel};
   options.environment.merge(support::own_environment());
-  if (!support::logging()) options.redirections.push_back({STDERR_FILENO, STDOUT_FILENO});
+  if (!support::logging())
+    options.redirections.push_back({support::standard_error, support::standard_output});
   return options;
 }
 
@@ -35,18 +30,13 @@ support::ProcessOptions options_for(const WorkerCommand& command, int socket) {
 
 void Worker::start() {
   if (process_) return;
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error(fmt::format("cannot make a socket for a worker: {}", std::strerror(errno)));
-  }
   try {
-    process_.emplace(command_.arguments, options_for(command_, ends[1]));
+    auto [own, workers] = support::Channel::make_pair();
+    process_.emplace(command_.arguments, options_for(command_, workers));
+    channel_.emplace(std::move(own));
   } catch (const Error& error) {
-    for (const int end : ends) close(end);
     throw Error(fmt::format("cannot start a worker: {}", error.what()));
   }
-  close(ends[1]);
-  socket_ = ends[0];
 }
 
 support::ExitStatus Worker::stop() {
@@ -54,7 +44,7 @@ support::ExitStatus Worker::stop() {
   const support::ExitStatus status =
       process_->kill();  // With any linker that the driver has started.
   process_.reset();
-  close(std::exchange(socket_, -1));
+  channel_.reset();
   is_ready_ = false;
   sent_.clear();
   return status;
@@ -78,7 +68,7 @@ void Worker::forward() {
   if (!is_ready_ || !request_) return;
   const bool is_news = request_->tmpl->declaration && sent_.insert(request_->tmpl).second;
   // If the worker is gone, `collect` finds out.
-  send_line(socket_, is_news ? encode_with_declaration(*request_) : encode(*request_));
+  channel_->send_line(is_news ? encode_with_declaration(*request_) : encode(*request_));
 }
 
 void Worker::collect_handshake(bool readable) {
@@ -87,7 +77,7 @@ void Worker::collect_handshake(bool readable) {
     throw Error(fmt::format("cannot start a worker: it did not reach the device in {} s",
                             seconds_to_start));
   }
-  const auto line = receive_line(socket_);
+  const auto line = channel_->receive_line();
   std::string cause = line ? decode_reply(*line).failure : "";
   is_ready_ = line && cause.empty();
   if (is_ready_) {
@@ -110,7 +100,7 @@ std::optional<Reply> Worker::collect(bool readable) {
     return std::nullopt;
   }
   request_.reset();
-  const auto line = readable ? receive_line(socket_) : std::nullopt;
+  const auto line = readable ? channel_->receive_line() : std::nullopt;
   if (line) {
     Reply reply = decode_reply(*line);
     // A failed kernel may have left the context, or memory, in any state.
@@ -120,7 +110,7 @@ std::optional<Reply> Worker::collect(bool readable) {
   const support::ExitStatus status = stop();
   if (!readable) return Reply{"it hung, and its worker was stopped", FailureKind::timeout};
   if (status.signal != 0)
-    return Reply{fmt::format("it crashed its worker ({})", strsignal(status.signal))};
+    return Reply{fmt::format("it crashed its worker ({})", status.signal_name())};
   return Reply{fmt::format("its worker exited with code {}", status.code)};
 }
 

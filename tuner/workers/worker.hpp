@@ -35,10 +35,12 @@ class Worker {
   /// Stops the process if it has a request.
   void cancel();
   bool is_busy() const { return request_.has_value(); }
-  /// What to poll for the reply.
-  int socket() const { return socket_; }
+  /// Where its reply comes; null unless it has a request.
+  const support::Channel* awaited_channel() const {
+    return is_busy() && channel_ ? &*channel_ : nullptr;
+  }
   double deadline() const { return deadline_; }
-  /// Call when the socket is readable, or else when the deadline has passed. Nothing if the reply
+  /// Call when the channel is readable, or else when the deadline has passed. Nothing if the reply
   /// is still to come. Throws Error if the process cannot start.
   std::optional<Reply> collect(bool readable);
 
@@ -49,7 +51,7 @@ class Worker {
 
   WorkerCommand command_;
   std::optional<support::Process> process_;
-  int socket_ = -1;
+  std::optional<support::Channel> channel_;
   double deadline_ = 0;
   bool is_ready_ = false;
   int failed_starts_ = 0;

@@ -12,6 +12,7 @@
 
 #include "ops/composed/parts.hpp"
 #include "runtime/internals.hpp"
+#include "support/checked.hpp"
 
 namespace tilewright {
 
@@ -22,9 +23,11 @@ namespace {
 /// With each element along an axis, or else the whole axis, there so many times.
 Array repeat_axis(const Array& x, size_t axis, int64_t times, bool repeats_elements) {
   Shape shape = x.shape();
-  if (times < 0 || __builtin_mul_overflow(shape[axis], times, &shape[axis]))
+  const std::optional<int64_t> extent = checked_product(shape[axis], times);
+  if (times < 0 || !extent)
     throw ValueError(
         fmt::format("cannot repeat an axis of shape {} {} times", to_string(x.shape()), times));
+  shape[axis] = *extent;
   if (times == 1) return x;
   const Array lines =
       x.ndim() < max_rank

@@ -28,7 +28,7 @@ class Dispatcher {
 
   Findings run() && {
     Progress progress("checking the device", now(), now());
-    while (done_ < total_ && stalls_ < max_stalls && interrupted == 0) {
+    while (done_ < total_ && stalls_ < max_stalls && !support::is_interrupted()) {
       start_waiting();
       if (const std::optional<Answer> answer = workers_.group->receive(100))
         take(running_.extract(answer->slot).mapped(), answer->reply);

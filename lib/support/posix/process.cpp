@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
+
+#include "support/posix/descriptors.hpp"
 
 namespace tilewright::support {
 namespace {
@@ -24,34 +27,31 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
 
 void add(posix_spawn_file_actions_t& actions, const Redirection& redirection) {
   if (const auto* const file = std::get_if<std::filesystem::path>(&redirection.to)) {
-    const int flags = redirection.descriptor == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT;
-    posix_spawn_file_actions_addopen(&actions, redirection.descriptor, file->c_str(), flags, 0666);
+    const int flags = redirection.stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT;
+    posix_spawn_file_actions_addopen(&actions, redirection.stream, file->c_str(), flags, 0666);
   } else {
-    posix_spawn_file_actions_adddup2(&actions, std::get<int>(redirection.to),
-                                     redirection.descriptor);
+    posix_spawn_file_actions_adddup2(&actions, std::get<int>(redirection.to), redirection.stream);
   }
 }
 
 }  // namespace
 
-Environment own_environment() {
-  Environment variables;
-  for (char** at = environ; *at != nullptr; ++at) {
-    if (const char* const equals = std::strchr(*at, '='))
-      variables.emplace(std::string(*at, equals - *at), equals + 1);
-  }
-  return variables;
-}
-
 std::filesystem::path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-std::string ExitStatus::describe() const {
-  return signal != 0 ? fmt::format("crashed ({})", strsignal(signal))
-                     : fmt::format("exited with code {}", code);
-}
+int own_process_id() { return getpid(); }
+
+void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+std::filesystem::path null_device() { return "/dev/null"; }
+
+std::string ExitStatus::signal_name() const { return strsignal(signal); }
+
+struct Process::Native {
+  bool has_own_group = false;
+};
 
 Process::Process(std::vector<std::string> command, const ProcessOptions& options)
-    : has_own_group_(options.has_own_group) {
+    : native_(new Native{options.has_own_group}) {
   std::vector<std::string> variables;
   variables.reserve(options.environment.size());
   for (const auto& [name, value] : options.environment)
@@ -59,10 +59,12 @@ Process::Process(std::vector<std::string> command, const ProcessOptions& options
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  if (options.channel != nullptr)
+    posix_spawn_file_actions_adddup2(&actions, options.channel->native(), channel_descriptor);
   for (const Redirection& redirection : options.redirections) add(actions, redirection);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (has_own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (options.has_own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   const int failure = posix_spawnp(&id_, command.front().c_str(), &actions, &attributes,
                                    c_strings(command).data(), c_strings(variables).data());
   posix_spawnattr_destroy(&attributes);
@@ -72,6 +74,8 @@ Process::Process(std::vector<std::string> command, const ProcessOptions& options
                             std::generic_category().message(failure)));
   }
 }
+
+Process::~Process() { kill(); }
 
 ExitStatus Process::wait() {
   if (status_) return *status_;
@@ -83,7 +87,7 @@ ExitStatus Process::wait() {
 }
 
 ExitStatus Process::kill() {
-  if (!status_) ::kill(has_own_group_ ? -id_ : id_, SIGKILL);
+  if (!status_) ::kill(native_->has_own_group ? -id_ : id_, SIGKILL);
   return wait();
 }
 

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "support/posix/errors.hpp"
+
 namespace tilewright::support {
 namespace {
-
-std::error_code last_error() { return {errno, std::generic_category()}; }
 
 int flags_for(LockableFile::Mode mode) {
   if (mode == LockableFile::Mode::folder) return O_RDONLY;
@@ -20,37 +20,37 @@ int flags_for(LockableFile::Mode mode) {
 }  // namespace
 
 LockableFile::LockableFile(const std::filesystem::path& path, Mode mode)
-    : descriptor_(open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) error_ = last_error();
+    : native_(open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666)) {
+  if (native_ < 0) error_ = last_error();
 }
 
 LockableFile::~LockableFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (native_ >= 0) close(native_);
 }
 
 void LockableFile::lock() const {
-  while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  while (flock(native_, LOCK_EX) != 0 && errno == EINTR) {
   }
 }
 
 LockableFile::LockResult LockableFile::lock_if_free() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return LockResult::locked;
+  if (flock(native_, LOCK_EX | LOCK_NB) == 0) return LockResult::locked;
   return errno == EWOULDBLOCK ? LockResult::held_by_another : LockResult::failed;
 }
 
-void LockableFile::unlock() const { flock(descriptor_, LOCK_UN); }
+void LockableFile::unlock() const { flock(native_, LOCK_UN); }
 
-int64_t LockableFile::size() const { return std::max<int64_t>(lseek(descriptor_, 0, SEEK_END), 0); }
+int64_t LockableFile::size() const { return std::max<int64_t>(lseek(native_, 0, SEEK_END), 0); }
 
 std::string LockableFile::read(int64_t offset, size_t length) const {
   std::string text(length, '\0');
-  text.resize(std::max<ssize_t>(pread(descriptor_, text.data(), length, offset), 0));
+  text.resize(std::max<ssize_t>(pread(native_, text.data(), length, offset), 0));
   return text;
 }
 
 std::error_code LockableFile::append(std::string_view text) const {
   while (!text.empty()) {
-    const ssize_t count = write(descriptor_, text.data(), text.size());
+    const ssize_t count = write(native_, text.data(), text.size());
     if (count < 0 && errno != EINTR) return last_error();
     text.remove_prefix(std::max<ssize_t>(count, 0));
   }
@@ -58,7 +58,7 @@ std::error_code LockableFile::append(std::string_view text) const {
 }
 
 std::error_code LockableFile::truncate(int64_t size) const {
-  return ftruncate(descriptor_, size) == 0 ? std::error_code() : last_error();
+  return error_of(ftruncate(native_, size));
 }
 
 }  // namespace tilewright::support

@@ -1,5 +1,6 @@
 #include "support/host.hpp"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -12,6 +13,10 @@ namespace tilewright::support {
 std::string host_name() {
   std::array<char, 256> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
+bool can_load_library(const std::string& name) {
+  return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
 }
 
 int share_of_cores(int processes) {
