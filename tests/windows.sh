@@ -36,7 +36,7 @@ configure_for_windows() {
   [[ -f $windows_prefix/lib/libOpenCL.dll.a ]] || make_opencl_import_library
   [[ -f $windows_prefix/lib/libgtest.a ]] || build_googletest
   configure "$windows" --toolchain "$root/cmake/mingw.cmake" -DCMAKE_PREFIX_PATH="$windows_prefix" \
-    -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DTILEWRIGHT_EXAMPLES=OFF
+    -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DTILEWRIGHT_UNITE_FOLDERS=ON -DTILEWRIGHT_EXAMPLES=OFF
   local runtime
   for runtime in libstdc++-6 libgcc_s_seh-1 libwinpthread-1; do
     cp -pu "$($mingw-g++-posix -print-file-name=$runtime.dll)" "$windows"

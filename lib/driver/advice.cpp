@@ -8,6 +8,7 @@
 #include "core/device_report.hpp"
 #include "support/files.hpp"
 #include "support/host.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::driver {
@@ -21,7 +22,7 @@ std::pair<fs::path, std::string> pocl_cache() {
                                         {"XDG_CACHE_HOME", "/pocl/kcache"},
                                         {"HOME", "/.cache/pocl/kcache"}}) {
     if (const std::string base = support::environment(variable); !base.empty())
-      return {base + below, variable};
+      return {support::to_path(base + below), variable};
   }
   return {"/tmp/pocl/kcache", "default"};
 }

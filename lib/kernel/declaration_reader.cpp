@@ -12,6 +12,7 @@
 #include "kernel/declaration.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::kernels {
@@ -442,7 +443,7 @@ Declaration read_declaration(const std::filesystem::path& path) {
     throw ValueError(error.what());
   }
   const auto read_beside = [&](const std::string& name) {
-    return support::read_file(path.parent_path() / name, max_bytes_of_files);
+    return support::read_file(path.parent_path() / support::to_path(name), max_bytes_of_files);
   };
   return parse_declaration(path.string(), std::move(json), read_beside);
 }

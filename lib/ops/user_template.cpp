@@ -11,6 +11,7 @@
 #include "runtime/choices.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
+#include "support/paths.hpp"
 #include "templates/declared/choice.hpp"
 #include "templates/declared/operation.hpp"
 
@@ -149,7 +150,7 @@ TemplateChoice UserTemplate::choose(const Device& device, const Parameters& size
   const core::DeviceInfo info = driver::describe(device);
   profile::Library library(info);
   const Template& tmpl = registered(library, state_->tmpl);
-  for (const std::string& path : options.profiles) library.load(path);
+  for (const std::string& path : options.profiles) library.load(support::to_path(path));
   return describe(*tmpl.declaration, library.choose(tmpl, problem).front(), info, problem);
 }
 
@@ -164,7 +165,7 @@ TemplateChoice UserTemplate::choose(const Context& context, const Parameters& si
 }
 
 UserTemplate load_template(const std::string& path) {
-  return handle_for(kernels::read_declaration(path));
+  return handle_for(kernels::read_declaration(support::to_path(path)));
 }
 
 UserTemplate make_template(const std::string& declaration,

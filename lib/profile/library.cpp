@@ -12,6 +12,7 @@
 #include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::profile {
@@ -86,7 +87,7 @@ Library::Library(core::DeviceInfo device, kernels::Registry templates)
   Profiles named;
   for (const std::string& path :
        support::split(support::environment("TILEWRIGHT_PROFILE"), support::path_list_separator())) {
-    if (!path.empty()) append(named, read_named(path, templates_));
+    if (!path.empty()) append(named, read_named(support::to_path(path), templates_));
   }
   found_ = suitable(named);
   if (const fs::path folder = support::data_folder(); !folder.empty())

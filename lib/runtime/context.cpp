@@ -8,6 +8,7 @@
 #include "profile/reader.hpp"
 #include "runtime/session.hpp"
 #include "runtime/state.hpp"
+#include "support/paths.hpp"
 
 namespace tilewright {
 
@@ -152,7 +153,7 @@ void Context::synchronize() const {
 
 void Context::load_profile(const std::string& file_or_folder) const {
   const Session session(*this, "load_profile");
-  state_->profiles.load(file_or_folder);
+  state_->profiles.load(support::to_path(file_or_folder));
   state_->forget_plans();
 }
 
@@ -170,7 +171,7 @@ void Context::search_profiles(bool enabled) const {
 
 void Context::load_kernels(const std::string& folder) const {
   const Session session(*this, "load_kernels");
-  state_->programs.add_folder(folder);
+  state_->programs.add_folder(support::to_path(folder));
 }
 
 Statistics Context::statistics() const {

@@ -17,6 +17,7 @@
 #include "runtime/step_text.hpp"
 #include "support/lockable_file.hpp"
 #include "support/log.hpp"
+#include "support/paths.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "templates/builtin.hpp"
@@ -158,7 +159,8 @@ class Record {
 
  private:
   explicit Record(std::string path)
-      : path_(std::move(path)), file_(std::in_place, path_, support::LockableFile::Mode::create) {
+      : path_(std::move(path)),
+        file_(std::in_place, support::to_path(path_), support::LockableFile::Mode::create) {
     if (file_->error()) give_up(file_->error().message());
   }
 

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <tilewright/error.hpp>
 
+#include "support/paths.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 
@@ -47,10 +48,10 @@ std::error_code write_file(const fs::path& path, system::Opening opening, std::s
 
 fs::path user_folder(const char* variable, const system::UsualFolder& usual) {
   if (const std::string base = environment(variable); !base.empty()) {
-    return fs::path(base) / "tilewright";
+    return to_path(base) / "tilewright";
   }
   const std::string base = environment(usual.variable);
-  return base.empty() ? fs::path() : fs::path(base) / usual.below / "tilewright";
+  return base.empty() ? fs::path() : to_path(base) / usual.below / "tilewright";
 }
 
 std::string why_no_folder(const char* variable, const system::UsualFolder& usual) {
@@ -87,7 +88,7 @@ void replace_file(const fs::path& path, std::string_view text, bool durable) {
   }
   const fs::path real = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path;
   fs::create_directories(real.parent_path(), ignored);
-  const fs::path draft = fmt::format("{}.{:08x}.part", real.string(), std::random_device()());
+  const fs::path draft = fs::path(real) += fmt::format(".{:08x}.part", std::random_device()());
   std::error_code error =
       write_file(draft, system::Opening::create_new, text, durable,
                  fs::is_regular_file(before) ? std::optional(before.permissions()) : std::nullopt);

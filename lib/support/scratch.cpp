@@ -4,6 +4,7 @@
 #include <tilewright/error.hpp>
 
 #include "support/host.hpp"
+#include "support/paths.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::string_view prefix = "tilewright-tune-";
 constexpr uintmax_t min_room = 4 << 20;
 
 /// Locks may not reach across hosts that share the folder, so each host clears only its own.
-std::string lock_name() { return fmt::format("{}.lock", host_name()); }
+fs::path lock_name() { return to_path(fmt::format("{}.lock", host_name())); }
 
 bool is_abandoned(const fs::path& folder) {
   return folder.filename().string().starts_with(prefix) && system::is_own_folder(folder) &&
@@ -34,7 +35,7 @@ void remove_abandoned(const fs::path& base) {
 fs::path make_folder() {
   const std::string variable = environment("TMPDIR");
   const fs::path base =
-      fs::absolute(variable.empty() ? system::usual_temporary_folder() : fs::path(variable));
+      fs::absolute(variable.empty() ? system::usual_temporary_folder() : to_path(variable));
   remove_abandoned(base);
   std::error_code error;
   fs::path folder = system::make_unique_folder(base / prefix, error);

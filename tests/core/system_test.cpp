@@ -5,6 +5,7 @@
 #include "support/checked.hpp"
 #include "support/files.hpp"
 #include "support/interrupts.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 #include "support/text.hpp"
 #include "tests/support/support.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 using support::Channel;
 using support::LockableFile;
+using support::to_path;
 
 /// No code page has all of these, and the last takes two units of UTF-16.
 constexpr const char* foreign_name = "Zoë Ж 試験 🙂";
@@ -62,11 +64,11 @@ TEST(Checked, ArithmeticGivesNothingJustPastTheLimits) {
 TEST(System, FoldersFollowTheEnvironment) {
   const Folder home;
   const char* const data_variable = on_windows ? "APPDATA" : "HOME";
-  const Variable data(data_variable, home.path(foreign_name));
+  const Variable data(data_variable, home.path() + foreign_name);
   const Variable cache("LOCALAPPDATA", home.path("local"));
   const Variable no_data("XDG_DATA_HOME", "");
   const Variable no_cache("XDG_CACHE_HOME", "");
-  const std::filesystem::path base = home.path(foreign_name);
+  const std::filesystem::path base = to_path(home.path() + foreign_name);
   EXPECT_EQ(support::data_folder(), (on_windows ? base : base / ".local/share") / "tilewright");
   EXPECT_EQ(support::cache_folder().string(),
             on_windows ? home.path("local/tilewright") : (base / ".cache/tilewright").string());
@@ -83,17 +85,17 @@ TEST(System, FoldersFollowTheEnvironment) {
 
 TEST(System, PathsAreUtf8) {
   const Folder folder;
-  const std::string path = folder.path(std::string(foreign_name) + "/" + foreign_name);
-  support::replace_file(path, "a\r\nb\n\x1a", true);
-  EXPECT_EQ(support::read_file(path, 100), "a\r\nb\n\x1a");
+  const std::string path = (to_path(folder.path() + foreign_name) / to_path(foreign_name)).string();
+  support::replace_file(to_path(path), "a\r\nb\n\x1a", true);
+  EXPECT_EQ(support::read_file(to_path(path), 100), "a\r\nb\n\x1a");
   EXPECT_EQ(folder.files(), std::vector{path});
   EXPECT_EQ(std::filesystem::directory_iterator(folder.path())->path().filename().u16string(),
             u"Zoë Ж 試験 🙂");
-  EXPECT_ERROR(Error, support::read_file(path + "?", 100), path);
+  EXPECT_ERROR(Error, support::read_file(to_path(path + "2"), 100), path);
 
-  const Variable temporary("TMPDIR", folder.path(foreign_name));
+  const Variable temporary("TMPDIR", folder.path() + foreign_name);
   const std::filesystem::path scratch = support::Scratch().path();
-  EXPECT_EQ(scratch.parent_path().string(), folder.path(foreign_name));
+  EXPECT_EQ(scratch.parent_path().string(), folder.path() + foreign_name);
   EXPECT_FALSE(std::filesystem::exists(scratch));
 }
 
@@ -135,7 +137,7 @@ TEST(System, AChannelCarriesLongLinesAndShowsACrash) {
 TEST(System, ALockHoldsOffOtherProcessesUntilItsOwnEnds) {
   if (is_child()) {
     const std::filesystem::path place = support::environment("PLACE");
-    const LockableFile file(place / foreign_name, LockableFile::Mode::create);
+    const LockableFile file(place / to_path(foreign_name), LockableFile::Mode::create);
     const LockableFile folder(place, LockableFile::Mode::folder);
     file.lock();
     folder.lock();
@@ -146,7 +148,7 @@ TEST(System, ALockHoldsOffOtherProcessesUntilItsOwnEnds) {
   const Folder place;
   Partner holder(support::Environment{{"PLACE", place.path()}});
   ASSERT_EQ(holder.channel->receive_line(), "locked\n");
-  const LockableFile file(place.path(foreign_name), LockableFile::Mode::existing);
+  const LockableFile file(to_path(place.path() + foreign_name), LockableFile::Mode::existing);
   const LockableFile folder(place.path(), LockableFile::Mode::folder);
   EXPECT_EQ(file.lock_if_free(), LockableFile::LockResult::held_by_another);
   EXPECT_EQ(folder.lock_if_free(), LockableFile::LockResult::held_by_another);

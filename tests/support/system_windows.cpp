@@ -9,6 +9,16 @@
 #include <tlhelp32.h>
 
 namespace tilewright::test {
+namespace {
+
+/// An interrupt passes only between processes that share a console.
+[[maybe_unused]] const bool has_console = [] {
+  if (DWORD process = 0; GetConsoleProcessList(&process, 1) > 0) return true;
+  FreeConsole();
+  return AllocConsole() != 0;
+}();
+
+}  // namespace
 
 int64_t heap_bytes() {
   int64_t bytes = 0;
@@ -41,10 +51,10 @@ void kill_process(int process) {
   EXPECT_TRUE(TerminateProcess(opened.get(), crash_signal()));
 }
 
-// Ctrl-C goes to all the processes of a console. Only Ctrl-Break can be sent to one group.
+// To a single group, Windows sends only Ctrl-Break, and Wine only Ctrl-C.
 void interrupt_process(int process) {
-  EXPECT_TRUE(GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, process))
-      << support::last_error().message();
+  EXPECT_TRUE(GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, process) ||
+              GenerateConsoleCtrlEvent(CTRL_C_EVENT, process));
 }
 
 int count_workers(int tune, const std::string&) {

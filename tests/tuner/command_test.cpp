@@ -3,6 +3,8 @@
 
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
@@ -195,12 +197,19 @@ TEST_F(Tune, AfreshPassesOverAnotherProfileAndSaysThatItHidesTheResult) {
 }
 
 TEST_F(Tune, TakesPathsThatAreNotAscii) {
-  const std::string text = test::profile_text(
-      test::device_info().identity, test::entry_text("reduce_1d", "strided", R"("group_n": 1)"));
-  const std::string merged = folder.path("試験 🙂/Zoë.json");
-  output_of({"merge", folder.write("Ж.json", text), "--output", merged});
-  const test::Variable named("TILEWRIGHT_PROFILE", folder.path("試験 🙂"));
-  EXPECT_TRUE(contains(output_of({"explain", "--reduce_1d", "--shape=99"}), {merged}));
+  const fs::path home = support::to_path(folder.path() + "試験 🙂");
+  const auto in_home = [&](const char* name) { return (home / support::to_path(name)).string(); };
+  support::replace_file(support::to_path(in_home("Ж.csv")), "template,N\nelementwise_1d,64\n",
+                        false);
+  output_of({"--workload", in_home("Ж.csv"), "--budget=1s", "--jobs=1", "--output",
+             in_home("Zoë.json"), "--t4", in_home("é.t4")});
+  EXPECT_TRUE(fs::exists(home / u"é.t4"));
+  EXPECT_TRUE(contains(output_of({"show", in_home("Zoë.json")}), {"elementwise_1d"}));
+  output_of({"merge", in_home("Zoë.json"), "--output", in_home("Ж.json")});
+  EXPECT_TRUE(fs::remove(home / u"Zoë.json"));
+  const test::Variable named("TILEWRIGHT_PROFILE", home.string());
+  EXPECT_TRUE(
+      contains(output_of({"explain", "--workload", in_home("Ж.csv")}), {in_home("Ж.json")}));
 }
 
 TEST_F(Tune, ExplainHeedsTheOutputAndFresh) {

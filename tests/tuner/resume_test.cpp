@@ -52,7 +52,7 @@ class Journals : public testing::Test {
   std::string leave_journal() {
     const auto journal = open();
     for (const double time : {11, 12, 13}) journal->add(timing(time));
-    file = journal->path();
+    file = journal->path().string();
     return read_text(file);
   }
 

@@ -5,6 +5,7 @@
 #include "profile/json.hpp"
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/workers/target_device.hpp"
@@ -31,7 +32,8 @@ std::vector<Sizes> shapes_to_check(const Task& task, const profile::Entry& entry
 }  // namespace
 
 int check_profile(const Options& options, const WorkerCommand& worker) {
-  const profile::Profile checked = profile::read_profile(options.file, options.templates);
+  const profile::Profile checked =
+      profile::read_profile(support::to_path(options.file), options.templates);
   const TargetDevice target(options);
   const core::DeviceIdentity& own = target.info.identity;
   if (!core::applies_to(checked.device, target.info)) {

@@ -9,6 +9,7 @@
 #include "runtime/execution.hpp"
 #include "runtime/step_text.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -117,7 +118,7 @@ int compile_workload(const Options& options) {
   const TargetDevice target(options);
   if (options.job) return compile_share(options, target);
   for (const std::string& file : options.workloads) {
-    if (std::filesystem::is_other(file))
+    if (std::filesystem::is_other(support::to_path(file)))
       throw Error(
           fmt::format("{}: compile needs a file, which each of its processes can read", file));
   }
@@ -127,7 +128,7 @@ int compile_workload(const Options& options) {
       (support::cache_folder().empty() || support::environment("TILEWRIGHT_DISK_CACHE") == "0"))
     throw Error("there is no kernel cache to fill; give an --output");
   const std::filesystem::path folder =
-      fills_cache ? support::cache_folder() / "kernels" : std::filesystem::path(options.file);
+      fills_cache ? support::cache_folder() / "kernels" : support::to_path(options.file);
   if (const std::error_code failed = support::make_writable_folder(folder))
     throw Error(fmt::format("cannot write to {}: {}", folder.string(), failed.message()));
 

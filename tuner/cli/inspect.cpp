@@ -6,6 +6,7 @@
 #include "profile/library.hpp"
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "templates/declared/choice.hpp"
 #include "tuner/cli/commands.hpp"
@@ -99,7 +100,8 @@ int list_devices(const Options& options) {
 }
 
 int show_profile(const Options& options) {
-  const profile::Profile shown = profile::read_profile(options.file, options.templates);
+  const profile::Profile shown =
+      profile::read_profile(support::to_path(options.file), options.templates);
   say_what_is_unread(shown, options.templates);
   const auto& [vendor, architecture, name] = shown.device;
   Json json{{"format", profile::format_version},
@@ -118,7 +120,8 @@ int show_profile(const Options& options) {
 int explain_choice(const Options& options) {
   const DeviceInfo device = driver::describe(options.find_device());
   profile::Library library(device, options.templates);
-  if (!options.file.empty() && std::filesystem::exists(options.file)) library.load(options.file);
+  if (!options.file.empty() && std::filesystem::exists(support::to_path(options.file)))
+    library.load(support::to_path(options.file));
   library.search(!options.is_fresh);
   Json json = Json::array();
   std::string text = fmt::format("On {}:\n", device.name);

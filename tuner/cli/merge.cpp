@@ -5,6 +5,7 @@
 
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/stand_ins.hpp"
@@ -51,12 +52,12 @@ std::vector<Entry> join_profiles(const Profile& output, const std::vector<Profil
 int merge_profiles(const Options& options) {
   std::vector<std::string> files = options.inputs;
   std::error_code missing;
-  if (std::filesystem::file_size(options.file, missing) > 0 && !missing)
+  if (std::filesystem::file_size(support::to_path(options.file), missing) > 0 && !missing)
     files.insert(files.begin(), options.file);
   const Registry templates = with_stand_ins(options.templates, files);
   std::vector<Profile> inputs;
   for (const std::string& file : options.inputs) {
-    inputs.push_back(profile::read_profile(file, templates));
+    inputs.push_back(profile::read_profile(support::to_path(file), templates));
     if (inputs.back().device == inputs.front().device) continue;
     throw Error(fmt::format("profiles of different devices cannot be merged: {}, and {}",
                             describe(inputs.front()), describe(inputs.back())));
@@ -76,7 +77,7 @@ int merge_profiles(const Options& options) {
     for (profile::Json& entry : profile::unread_entries(input, templates))
       unread.push_back(std::move(entry));
   }
-  profile::update_entries(options.file, device, join, templates, unread);
+  profile::update_entries(support::to_path(options.file), device, join, templates, unread);
   count += unread.size();
   support::print(options.prints_json
                      ? profile::format_json({{"profile", options.file}, {"entries", count}}, 1)

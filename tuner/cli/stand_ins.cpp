@@ -6,6 +6,7 @@
 #include "kernel/declaration.hpp"
 #include "profile/json.hpp"
 #include "profile/reader.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::tuner {
@@ -52,7 +53,7 @@ kernels::Registry with_stand_ins(kernels::Registry templates,
                                  const std::vector<std::string>& profiles) {
   std::map<std::string, Traces> unknown;
   for (const std::string& file : profiles) {
-    const std::string text = profile::read_profile_text(file);
+    const std::string text = profile::read_profile_text(support::to_path(file));
     const profile::Json json = profile::parse_json(text, file);
     for (const profile::Place& entry : profile::Place(json, file)["entries"].items(SIZE_MAX)) {
       const std::string name = entry["template"].text();

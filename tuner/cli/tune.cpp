@@ -8,6 +8,7 @@
 #include "runtime/session.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/clock.hpp"
@@ -53,11 +54,13 @@ void check_outputs(const Options& options, const fs::path& profile) {
   std::error_code ignored;
   for (const Template* tmpl : options.templates.all()) {
     if (tmpl->declaration)
-      taken.push_back(fs::weakly_canonical(fs::absolute(tmpl->declaration->text.origin), ignored));
+      taken.push_back(fs::weakly_canonical(
+          fs::absolute(support::to_path(tmpl->declaration->text.origin)), ignored));
   }
   for (const std::string& workload : options.workloads)
-    taken.push_back(fs::weakly_canonical(fs::absolute(workload), ignored));
-  for (const fs::path& file : {profile, fs::path(options.report), fs::path(options.t4)}) {
+    taken.push_back(fs::weakly_canonical(fs::absolute(support::to_path(workload)), ignored));
+  for (const fs::path& file :
+       {profile, support::to_path(options.report), support::to_path(options.t4)}) {
     if (file.empty()) continue;
     check_writable(file);
     const fs::path real = fs::weakly_canonical(fs::absolute(file), ignored);
@@ -245,9 +248,10 @@ class TuningRun {
     const Summary summary{target_.info, file_.string(), journal().seconds(), results_,
                           journal().ceilings().value_or(Ceilings{})};
     if (!options_.report.empty())
-      support::replace_file(options_.report, html_report(summary), true);
+      support::replace_file(support::to_path(options_.report), html_report(summary), true);
     if (!options_.t4.empty())
-      support::replace_file(options_.t4, t4_results(target_.info, journal()), true);
+      support::replace_file(support::to_path(options_.t4), t4_results(target_.info, journal()),
+                            true);
     support::print(options_.prints_json ? json_report(summary) : text_report(summary));
   }
 
@@ -281,7 +285,7 @@ int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) 
   if (!support::find_variable("POCL_AFFINITY")) support::set_variable("POCL_AFFINITY", "1");
   const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
-                                             : fs::path(options.file);
+                                             : support::to_path(options.file);
   std::vector<Task> tasks = tasks_of(options, target.info);
   if (options.selection.templates.empty() && options.selection.patterns.empty())
     tasks = without_minor_patterns(std::move(tasks), options.budget);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "support/host.hpp"
+#include "support/paths.hpp"
 #include "tuner/measure/clock.hpp"
 #include "tuner/workers/messages.hpp"
 #include "tuner/workload/steps.hpp"
@@ -138,7 +139,7 @@ std::optional<Declarations> share_declarations(const Preamble& preamble, Cluster
     return declarations;
   }
   for (const std::string& file : preamble.files)
-    declarations.push_back(kernels::read_declaration(file).text);
+    declarations.push_back(kernels::read_declaration(support::to_path(file)).text);
   for (kernels::DeclarationText& text : recorded_declarations(preamble.workloads, declarations))
     declarations.push_back(std::move(text));
   Message all = Message::array();

@@ -9,6 +9,7 @@
 #include "runtime/record.hpp"
 #include "runtime/step_text.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "tuner/run/progress.hpp"
@@ -161,7 +162,7 @@ bool is_selected(const Filter& filter, const WorkloadStep& step) {
 void read_workloads(const Options& options, const DeviceInfo& device,
                     const std::function<void(const WorkloadRow&, const WorkloadStep*)>& take) {
   for (const std::string& file : options.workloads) {
-    const std::string bytes = support::read_file(file, max_workload_bytes);
+    const std::string bytes = support::read_file(support::to_path(file), max_workload_bytes);
     StepTable steps(options.templates, device);
     // A spreadsheet program may have sorted the rows.
     if (is_recording(bytes)) {
@@ -183,8 +184,9 @@ Declarations recorded_declarations(const std::vector<std::string>& files,
   std::map<std::string, kernels::DeclarationText> latest;
   for (const std::string& file : files) {
     // A pipe can be read only once.
-    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) continue;
-    const std::string bytes = support::read_file(file, max_workload_bytes);
+    if (std::error_code ignored; !std::filesystem::is_regular_file(support::to_path(file), ignored))
+      continue;
+    const std::string bytes = support::read_file(support::to_path(file), max_workload_bytes);
     if (!is_recording(bytes)) continue;
     read_table(bytes, file, kernels::builtin_templates(), [&](const WorkloadRow& row) {
       if (!row.declaration.empty())

@@ -72,7 +72,8 @@ fs::path usual_temporary_folder() {
 fs::path make_unique_folder(const fs::path& stem, std::error_code& error) {
   fs::path folder;
   do {
-    folder = fmt::format("{}{:08x}", stem.string(), std::random_device()());
+    folder = stem;
+    folder += fmt::format("{:08x}", std::random_device()());
     error = error_of(CreateDirectoryW(folder.c_str(), nullptr));
   } while (error == std::errc::file_exists);
   return folder;

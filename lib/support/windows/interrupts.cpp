@@ -19,7 +19,11 @@ BOOL WINAPI note_interrupt(DWORD event) {
 
 }  // namespace
 
-void catch_interrupts() { SetConsoleCtrlHandler(note_interrupt, TRUE); }
+void catch_interrupts() {
+  SetConsoleCtrlHandler(note_interrupt, TRUE);
+  SetConsoleCtrlHandler(nullptr, FALSE);  // A process may be started with Ctrl-C switched off.
+}
+
 bool is_interrupted() { return interrupted; }
 void forget_interrupt() { interrupted = false; }
 void ignore_closed_pipes() {}  // They raise no signal here.
