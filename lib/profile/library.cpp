@@ -9,8 +9,10 @@
 #include "kernel/candidate.hpp"
 #include "profile/reader.hpp"
 #include "profile/shipped.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace tilewright::profile {
@@ -83,8 +85,9 @@ std::vector<std::optional<Candidate>> usable_candidates(const kernels::Template&
 Library::Library(core::DeviceInfo device, kernels::Registry templates)
     : device_(std::move(device)), templates_(std::move(templates)) {
   Profiles named;
-  for (const std::string& path : support::split(support::environment("TILEWRIGHT_PROFILE"), ':')) {
-    if (!path.empty()) append(named, read_named(path, templates_));
+  for (const std::string& path :
+       support::split(support::environment("TILEWRIGHT_PROFILE"), support::path_list_separator())) {
+    if (!path.empty()) append(named, read_named(support::to_path(path), templates_));
   }
   found_ = suitable(named);
   if (const fs::path folder = support::data_folder(); !folder.empty())

@@ -3,6 +3,8 @@
 
 #include "profile/reader.hpp"
 #include "profile/writer.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/tuner/process.hpp"
@@ -53,6 +55,9 @@ TEST(Options, ReadEveryFlag) {
   EXPECT_TRUE(options.prints_json);
   EXPECT_EQ(parse("--budget 2h").budget, 7200);
   EXPECT_EQ(parse("--budget 20").budget, 20);
+  EXPECT_EQ(parse("-d0 -j /p.json").file, "/p.json");
+  EXPECT_EQ(parse("--workload [a,b] --workload=c devices").workloads, (Texts{"[a,b]", "c"}));
+  EXPECT_EQ(parse("show -- -p.json").file, "-p.json");
   EXPECT_EQ(parse("-h").command, Command::help);
 }
 
@@ -100,6 +105,9 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
   const std::map<std::string, std::string> causes{
       {"--bud 5s", "--bud"},
       {"--budget", "--budget"},
+      {"--output --fresh", "--output lacks its value"},
+      {"--fresh=0", "fresh"},
+      {"-x", "'-x'"},
       {"--budget 0", "'0'"},
       {"--budget 5days", "'5days'"},
       {"--budget nan", "'nan'"},
@@ -134,7 +142,7 @@ TEST_F(Tune, NamesWhatIsWrongWithItsCommandLine) {
 
 TEST_F(Tune, WritesAProfileThatProgramsPickUp) {
   const DeviceInfo& device = test::device_info();
-  const std::string file = profile::user_profile_path(device.identity);
+  const std::string file = profile::user_profile_path(device.identity).string();
   folder.write(file, test::profile_text(device.identity, test::entry_text("reduce_1d", "contiguous",
                                                                           R"("fill": 3)")));
   const Json other = Json::parse(read_text(file)).at("entries").at(0);
@@ -186,6 +194,22 @@ TEST_F(Tune, AfreshPassesOverAnotherProfileAndSaysThatItHidesTheResult) {
   const Json& incumbent = report.at("entries").at(0).at("finalists").at(0);
   EXPECT_NE(incumbent,
             profile::to_json(profile::read_profile(slow).entries.at(0).candidates.at(0)));
+}
+
+TEST_F(Tune, TakesPathsThatAreNotAscii) {
+  const fs::path home = support::to_path(folder.path() + "試験 🙂");
+  const auto in_home = [&](const char* name) { return (home / support::to_path(name)).string(); };
+  support::replace_file(support::to_path(in_home("Ж.csv")), "template,N\nelementwise_1d,64\n",
+                        false);
+  output_of({"--workload", in_home("Ж.csv"), "--budget=1s", "--jobs=1", "--output",
+             in_home("Zoë.json"), "--t4", in_home("é.t4")});
+  EXPECT_TRUE(fs::exists(home / u"é.t4"));
+  EXPECT_TRUE(contains(output_of({"show", in_home("Zoë.json")}), {"elementwise_1d"}));
+  output_of({"merge", in_home("Zoë.json"), "--output", in_home("Ж.json")});
+  EXPECT_TRUE(fs::remove(home / u"Zoë.json"));
+  const test::Variable named("TILEWRIGHT_PROFILE", home.string());
+  EXPECT_TRUE(
+      contains(output_of({"explain", "--workload", in_home("Ж.csv")}), {in_home("Ж.json")}));
 }
 
 TEST_F(Tune, ExplainHeedsTheOutputAndFresh) {

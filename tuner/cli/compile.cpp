@@ -1,9 +1,5 @@
 // `tune compile`: builds the kernels that a recorded program will ask for. Drivers compile one
 // program at a time in a process, so it starts itself once for each job.
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <deque>
 #include <set>
 
@@ -13,6 +9,7 @@
 #include "runtime/execution.hpp"
 #include "runtime/step_text.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -79,13 +76,13 @@ int64_t run_jobs(const Options& options, size_t jobs, const std::filesystem::pat
     command.insert(command.end(), options.arguments.begin(), options.arguments.end());
     support::ProcessOptions setting;
     setting.environment["TILEWRIGHT_DISK_CACHE"] = "1";
-    if (cache) setting.environment["XDG_CACHE_HOME"] = *cache;
+    if (cache) setting.environment["XDG_CACHE_HOME"] = cache->string();
     setting.environment.erase("TILEWRIGHT_RECORD");
     // PoCL compiles once more for each group size at its first launch, unless the binary has that
     // size. The variants for CPUs start from groups of one item.
     setting.environment.emplace("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid");
-    setting.redirections = {{STDOUT_FILENO, file_of(job, "out")},
-                            {STDERR_FILENO, file_of(job, "err")}};
+    setting.redirections = {{support::standard_output, file_of(job, "out")},
+                            {support::standard_error, file_of(job, "err")}};
     processes.emplace_back(std::move(command), setting);
   }
   int64_t compiled = 0;
@@ -121,7 +118,7 @@ int compile_workload(const Options& options) {
   const TargetDevice target(options);
   if (options.job) return compile_share(options, target);
   for (const std::string& file : options.workloads) {
-    if (std::filesystem::is_other(file))
+    if (std::filesystem::is_other(support::to_path(file)))
       throw Error(
           fmt::format("{}: compile needs a file, which each of its processes can read", file));
   }
@@ -131,13 +128,9 @@ int compile_workload(const Options& options) {
       (support::cache_folder().empty() || support::environment("TILEWRIGHT_DISK_CACHE") == "0"))
     throw Error("there is no kernel cache to fill; give an --output");
   const std::filesystem::path folder =
-      fills_cache ? support::cache_folder() / "kernels" : std::filesystem::path(options.file);
-  std::error_code failed;
-  std::filesystem::create_directories(folder, failed);
-  if (failed || access(folder.c_str(), W_OK) != 0) {
-    throw Error(fmt::format("cannot write to {}: {}", folder.string(),
-                            failed ? failed.message() : std::strerror(errno)));
-  }
+      fills_cache ? support::cache_folder() / "kernels" : support::to_path(options.file);
+  if (const std::error_code failed = support::make_writable_folder(folder))
+    throw Error(fmt::format("cannot write to {}: {}", folder.string(), failed.message()));
 
   const support::Scratch scratch;
   const size_t jobs = std::min<size_t>(target.jobs, groups.size());

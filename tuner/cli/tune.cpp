@@ -1,17 +1,14 @@
 // `tune` itself: tunes each entry in turn, saves it, and reports.
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 
 #include <fmt/core.h>
 
 #include "kernel/candidate.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/clock.hpp"
@@ -34,11 +31,8 @@ void check_writable(const fs::path& file) {
     throw Error(fmt::format("cannot write {}: it is a folder", file.string()));
   if (fs::is_other(file, failed)) return;  // Such as /dev/stdout.
   const fs::path folder = fs::absolute(file).parent_path();
-  fs::create_directories(folder, failed);
-  if (failed || access(folder.c_str(), W_OK) != 0) {
-    throw Error(fmt::format("cannot write to {}: {}", folder.string(),
-                            failed ? failed.message() : std::strerror(errno)));
-  }
+  failed = support::make_writable_folder(folder);
+  if (failed) throw Error(fmt::format("cannot write to {}: {}", folder.string(), failed.message()));
 }
 
 /// All that can be known to fail is refused before the time is spent.
@@ -60,11 +54,13 @@ void check_outputs(const Options& options, const fs::path& profile) {
   std::error_code ignored;
   for (const Template* tmpl : options.templates.all()) {
     if (tmpl->declaration)
-      taken.push_back(fs::weakly_canonical(fs::absolute(tmpl->declaration->text.origin), ignored));
+      taken.push_back(fs::weakly_canonical(
+          fs::absolute(support::to_path(tmpl->declaration->text.origin)), ignored));
   }
   for (const std::string& workload : options.workloads)
-    taken.push_back(fs::weakly_canonical(fs::absolute(workload), ignored));
-  for (const fs::path& file : {profile, fs::path(options.report), fs::path(options.t4)}) {
+    taken.push_back(fs::weakly_canonical(fs::absolute(support::to_path(workload)), ignored));
+  for (const fs::path& file :
+       {profile, support::to_path(options.report), support::to_path(options.t4)}) {
     if (file.empty()) continue;
     check_writable(file);
     const fs::path real = fs::weakly_canonical(fs::absolute(file), ignored);
@@ -252,9 +248,10 @@ class TuningRun {
     const Summary summary{target_.info, file_.string(), journal().seconds(), results_,
                           journal().ceilings().value_or(Ceilings{})};
     if (!options_.report.empty())
-      support::replace_file(options_.report, html_report(summary), true);
+      support::replace_file(support::to_path(options_.report), html_report(summary), true);
     if (!options_.t4.empty())
-      support::replace_file(options_.t4, t4_results(target_.info, journal()), true);
+      support::replace_file(support::to_path(options_.t4), t4_results(target_.info, journal()),
+                            true);
     support::print(options_.prints_json ? json_report(summary) : text_report(summary));
   }
 
@@ -285,10 +282,10 @@ int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) 
     return 0;
   }
   // PoCL's threads may otherwise share a core, and halve the ceilings that this process measures.
-  setenv("POCL_AFFINITY", "1", 0);
+  if (!support::find_variable("POCL_AFFINITY")) support::set_variable("POCL_AFFINITY", "1");
   const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
-                                             : fs::path(options.file);
+                                             : support::to_path(options.file);
   std::vector<Task> tasks = tasks_of(options, target.info);
   if (options.selection.templates.empty() && options.selection.patterns.empty())
     tasks = without_minor_patterns(std::move(tasks), options.budget);
