@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from libraries import Library, Numpy, Side, Tilewright, Torch, race
+from libraries import Library, Numpy, Side, Tilewright, Torch, parse_sections, race
 
 import tilewright as tw
 
@@ -25,7 +25,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 BUILD = Path(tw.__file__).parents[2]
 
 
-class Race(NamedTuple):
+class TimedPair(NamedTuple):
     name: str
     peer_name: str
     # Ours gives all its results. The last is compared with what theirs gives.
@@ -72,19 +72,19 @@ def by_standard_sort(keys: Any) -> Callable[[], Any]:
     return call
 
 
-def sorts(peer: Library) -> Iterator[Race]:
+def sorts(peer: Library) -> Iterator[TimedPair]:
     if isinstance(peer, Numpy):
         host = random_words(2**24)
         ours = partial(lambda keys: launched(tw.sort(keys)), tw.array(host))
-        yield Race("2^24 uint32 keys", "std::sort", ours, by_standard_sort(host))
-        yield Race("2^24 uint32 keys", peer.name, ours, partial(np.sort, host))
+        yield TimedPair("2^24 uint32 keys", "std::sort", ours, by_standard_sort(host))
+        yield TimedPair("2^24 uint32 keys", peer.name, ours, partial(np.sort, host))
         return
     host = random_words(2, 2**26)
     keys, values = tw.array(host[0]), tw.array(host[1])
-    yield Race(
+    yield TimedPair(
         "2^26 uint32 keys", "CUB", lambda: launched(tw.sort(keys)), by_cub(peer.module, host[:1])
     )
-    yield Race(
+    yield TimedPair(
         "2^26 uint32 pairs",
         "CUB",
         lambda: launched(*tw.sort_by_key(keys, values)),
@@ -92,7 +92,7 @@ def sorts(peer: Library) -> Iterator[Race]:
     )
 
 
-def rows(peer: Library) -> Iterator[Race]:
+def rows(peer: Library) -> Iterator[TimedPair]:
     host = np.random.default_rng(0).standard_normal((65536, 256), np.float32)
     array, theirs = tw.array(host), peer.upload(host, "float32")
 
@@ -102,10 +102,12 @@ def rows(peer: Library) -> Iterator[Race]:
         return peer.module.sort(theirs, stable=True).indices
 
     name = "65,536 rows of 256 float32, with indices"
-    yield Race(name, peer.name, lambda: launched(*tw.top_k(array, 256, largest=False)), by_peer)
+    yield TimedPair(
+        name, peer.name, lambda: launched(*tw.top_k(array, 256, largest=False)), by_peer
+    )
 
 
-def monte_carlo(peer: Library) -> Iterator[Race]:
+def monte_carlo(peer: Library) -> Iterator[TimedPair]:
     def estimate(draw: Callable[[int], Any], count: int) -> Any:
         x, y = draw(count), draw(count)
         return (x * x + y * y < 1).sum() * (4 / count)
@@ -116,10 +118,12 @@ def monte_carlo(peer: Library) -> Iterator[Race]:
         bits, draw = 25, partial(np.random.default_rng(0).random, dtype=np.float32)
     ours = partial(estimate, tw.random.default_rng(0).random, 2**bits)
     name = f"pi from 2^{bits} points"
-    yield Race(name, peer.name, lambda: launched(ours()), partial(estimate, draw, 2**bits), 1e-3)
+    yield TimedPair(
+        name, peer.name, lambda: launched(ours()), partial(estimate, draw, 2**bits), 1e-3
+    )
 
 
-def programs(peer: Library) -> Iterator[Race]:
+def programs(peer: Library) -> Iterator[TimedPair]:
     """They wait for the device, so only a CPU's wall time says anything."""
     if not isinstance(peer, Numpy):
         return
@@ -130,13 +134,15 @@ def programs(peer: Library) -> Iterator[Race]:
         ("heat, a step: 1024 x 1024", heat, (1024,)),
     ):
         ours = partial(lambda steps: launched(next(steps)), example["iterate"](tw, *arguments))
-        yield Race(name, peer.name, ours, partial(next, example["iterate"](np, *arguments)), 1e-3)
+        yield TimedPair(
+            name, peer.name, ours, partial(next, example["iterate"](np, *arguments)), 1e-3
+        )
 
 
 SECTIONS = {each.__name__: each for each in (sorts, rows, monte_carlo, programs)}
 
 
-def measure(work: Race, ours: Tilewright, peer: Library, rounds: int) -> str:
+def measure(work: TimedPair, ours: Tilewright, peer: Library, rounds: int) -> str:
     ours.context.clear_caches()
     before = ours.context.statistics()
     result = work.ours()
@@ -155,13 +161,7 @@ def measure(work: Race, ours: Tilewright, peer: Library, rounds: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=5, help="timed rounds (default: 5)")
-    options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if unknown := set(options.sections) - set(SECTIONS):
-        parser.error(f"there is no section '{unknown.pop()}'")
+    options = parse_sections(parser, SECTIONS)
 
     ours = Tilewright()
     peer: Library = Torch() if ours.context.device.is_gpu else Numpy()

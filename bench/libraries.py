@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import argparse
 import statistics
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -147,3 +148,15 @@ def race(sides: Mapping[str, Side], rounds: int) -> dict[str, float]:
         for name, side in sides.items():
             times[name].append(side.time(calls[name]))
     return {name: 1e6 * statistics.median(each) for name, each in times.items()}
+
+
+def parse_sections(parser: argparse.ArgumentParser, known: Collection[str]) -> argparse.Namespace:
+    """Reads the command line, with the `sections` and `rounds` that such benchmarks share."""
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(known)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=5, help="timed rounds (default: 5)")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if unknown := set(options.sections) - set(known):
+        parser.error(f"there is no section '{unknown.pop()}'")
+    return options

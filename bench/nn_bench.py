@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from case import Case, Prepared, Work
 from layer_cases import convolution, depthwise, pooling, quantized
-from libraries import Library, Numpy, Side, Tilewright, Torch, race
+from libraries import Library, Numpy, Side, Tilewright, Torch, parse_sections, race
 from nn_cases import adam, attention, decoding, narrow, portable, rows
 
 import tilewright as tw
@@ -145,16 +145,10 @@ def summarize(results: Sequence[Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--match", default="", help="only cases with this in 'NAME DTYPE'")
-    parser.add_argument("--rounds", type=int, default=5, help="timed rounds (default: 5)")
     parser.add_argument("--eager", action="store_true", help="leave out torch.compile")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the rows there")
-    options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if unknown := set(options.sections) - set(SECTIONS):
-        parser.error(f"there is no section '{unknown.pop()}'")
+    options = parse_sections(parser, SECTIONS)
 
     ours = Tilewright()
     device = ours.context.device

@@ -67,7 +67,7 @@ Json describe(const ChoiceResult& row) {
           {"finalists", row.finalists}};
 }
 
-Json describe(const Race& row) {
+Json describe(const TimedPair& row) {
   return {{"name", row.name},
           {"microseconds", row.microseconds},
           {"baseline_microseconds", row.baseline_microseconds},

@@ -65,7 +65,7 @@ struct ChoiceResult {
 };
 
 /// Two ways to one result, or nearly so, that should take the same time.
-struct Race {
+struct TimedPair {
   std::string name;
   double microseconds = 0;
   double baseline_microseconds = 0;
@@ -141,7 +141,7 @@ struct Results {
   std::vector<ModeResults> modes{};
   std::vector<ScanResult> scans{};
   /// The baseline is the same built-in expression.
-  std::vector<Race> functors{};
+  std::vector<TimedPair> functors{};
   /// Wrong results and errors. What failed is missing from the lists above.
   std::vector<std::string> failures{};
 };

@@ -188,7 +188,7 @@ void add_scans(Figures& figures, const Results& results) {
     }
     figures.push_back({name + ", extra memory, % of the input", 100 * row.extra_memory});
   }
-  for (const Race& row : results.functors) {
+  for (const TimedPair& row : results.functors) {
     figures.push_back({row.name + ", functor's time / built-in's", row.ratio()});
   }
 }

@@ -49,14 +49,12 @@ DeviceOperands upload(const tw::Context& context, const Operands& operands) {
 
 std::vector<DeviceOperands> upload_copies(const tw::Context& context, const Operands& operands) {
   std::vector<DeviceOperands> copies{upload(context, operands)};
-  while (std::ssize(copies) < operands.copies) copies.push_back(duplicate(copies[0]));
+  while (std::ssize(copies) < operands.copies) {
+    DeviceOperands copy{{}, copies[0].output.copy()};
+    for (const tw::Array& input : copies[0].inputs) copy.inputs.push_back(input.copy());
+    copies.push_back(std::move(copy));
+  }
   return copies;
-}
-
-DeviceOperands duplicate(const DeviceOperands& arrays) {
-  DeviceOperands copy{{}, arrays.output.copy()};
-  for (const tw::Array& input : arrays.inputs) copy.inputs.push_back(input.copy());
-  return copy;
 }
 
 DeviceOperands allocate(const tw::Context& context, const BlasProblem& problem, tw::DType dtype) {

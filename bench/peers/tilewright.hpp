@@ -18,7 +18,6 @@ struct DeviceOperands {
 DeviceOperands upload(const tw::Context& context, const Operands& operands);
 /// As many as the operands ask for, each in buffers of its own.
 std::vector<DeviceOperands> upload_copies(const tw::Context& context, const Operands& operands);
-DeviceOperands duplicate(const DeviceOperands& arrays);
 /// Operands whose elements are not set.
 DeviceOperands allocate(const tw::Context& context, const BlasProblem& problem, tw::DType dtype);
 

@@ -34,7 +34,8 @@ void measure_functors(Run& run) {
         require_output(job, bytes_of(result));
       }
       const std::vector<double> times = time_interleaved({functor, built_in}, run.schedule);
-      const Race& row = run.results.functors.emplace_back(Race{functor.name, times[0], times[1]});
+      const TimedPair& row =
+          run.results.functors.emplace_back(TimedPair{functor.name, times[0], times[1]});
       fmt::print("{:<26}{:>11.1f}{:>14.1f}{:>8.3f}  {}\n", row.name, times[0], times[1],
                  row.ratio(), built_in.name);
     });

@@ -18,7 +18,7 @@ struct KnownQueue {
   /// Has it as its default queue.
   Context context;
   bool has_float64;
-  Statements statements;
+  RoutineCache statements;
 };
 
 /// Refuses a queue that is invalid or lacks the dtype.

@@ -20,14 +20,14 @@ std::array<int64_t, 7> words_of(const Block* block) {
 
 }  // namespace
 
-Statements::Key::Key(const Assignment& assignment)
+RoutineCache::Key::Key(const Assignment& assignment)
     : formula(assignment.formula),
       blocks{words_of(&assignment.output), words_of(assignment.a), words_of(assignment.b)} {
   if (assignment.alpha == 1) alpha = assignment.alpha;
   if (assignment.beta == 0 || assignment.beta == 1) beta = assignment.beta;
 }
 
-size_t Statements::Key::Hash::operator()(const Key& key) const {
+size_t RoutineCache::Key::Hash::operator()(const Key& key) const {
   size_t hash = std::hash<BlasFormula>()(key.formula);
   for (const auto& block : key.blocks) {
     for (const int64_t word : block) hash = std::rotl(hash, 7) + word * 0x9e3779b97f4a7c15;
@@ -35,7 +35,7 @@ size_t Statements::Key::Hash::operator()(const Key& key) const {
   return hash;
 }
 
-Routine Statements::build(const Assignment& assignment, const Key& key) const {
+Routine RoutineCache::build(const Assignment& assignment, const Key& key) const {
   std::vector<ArrayForm> forms;
   for (const Block* block : {&assignment.output, assignment.a, assignment.b}) {
     if (block != nullptr) forms.push_back(block->array_form());
@@ -51,7 +51,7 @@ Routine Statements::build(const Assignment& assignment, const Key& key) const {
   return {context_, std::move(forms), {working, working}, define};
 }
 
-Routine Statements::find(const Assignment& assignment) {
+Routine RoutineCache::find(const Assignment& assignment) {
   const Key key(assignment);
   const std::lock_guard lock(mutex_);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
@@ -59,7 +59,7 @@ Routine Statements::find(const Assignment& assignment) {
   return known_.emplace(key, build(assignment, key)).first->second;
 }
 
-void Statements::run(const Assignment& assignment, std::vector<Event>* events) {
+void RoutineCache::run(const Assignment& assignment, std::vector<Event>* events) {
   std::array<ArrayPlace, 3> places;
   size_t count = 0;
   for (const Block* block : {&assignment.output, assignment.a, assignment.b}) {

@@ -26,9 +26,9 @@ struct Assignment {
 };
 
 /// Safe from many threads.
-class Statements {
+class RoutineCache {
  public:
-  explicit Statements(Context context) : context_(std::move(context)) {}
+  explicit RoutineCache(Context context) : context_(std::move(context)) {}
 
   /// As `Routine::run`.
   void run(const Assignment& assignment, std::vector<Event>* events);

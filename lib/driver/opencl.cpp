@@ -49,14 +49,11 @@ std::string_view status_name(cl_int status) {
 
 }  // namespace
 
-bool is_out_of_memory(cl_int status) {
-  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
-}
-
 void fail(cl_int status, std::string_view action) {
   const std::string message =
       fmt::format("{} failed with {} ({})", action, status_name(status), status);
-  if (is_out_of_memory(status)) throw MemoryError(message);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    throw MemoryError(message);
   throw DeviceError(message);
 }
 

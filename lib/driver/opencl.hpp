@@ -7,9 +7,6 @@
 
 namespace tilewright::driver {
 
-/// Whether the status says that the device or the host ran out of memory.
-bool is_out_of_memory(cl_int status);
-
 /// Throws MemoryError or DeviceError, naming the action and the status.
 [[noreturn]] void fail(cl_int status, std::string_view action);
 

@@ -16,18 +16,18 @@ namespace tilewright::kernels {
 namespace {
 
 /// A cause, before its place is known.
-struct Fault : ValueError {
+struct UnplacedError : ValueError {
   using ValueError::ValueError;
 };
 
 int64_t fitting(std::optional<int64_t> value) {
-  if (!value) throw Fault("an overflow of 64 bits");
+  if (!value) throw UnplacedError("an overflow of 64 bits");
   return *value;
 }
 
 /// It has the sign of `b`.
 int64_t floor_modulo(int64_t a, int64_t b) {
-  if (b == 0) throw Fault("a division by zero");
+  if (b == 0) throw UnplacedError("a division by zero");
   const int64_t rest = b == -1 ? 0 : a % b;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
@@ -43,7 +43,7 @@ int64_t ceil_divide(int64_t a, int64_t b) {
 }
 
 int64_t power(int64_t base, int64_t exponent) {
-  if (exponent < 0) throw Fault("a negative exponent");
+  if (exponent < 0) throw UnplacedError("a negative exponent");
   int64_t result = 1;
   // Past 64, all but -1, 0 and 1 have overflowed, and for those only the parity counts.
   for (int64_t left = std::min(exponent, 64 + exponent % 2); left > 0; --left)
@@ -52,12 +52,12 @@ int64_t power(int64_t base, int64_t exponent) {
 }
 
 int64_t shift_right(int64_t a, int64_t count) {
-  if (count < 0) throw Fault("a negative shift");
+  if (count < 0) throw UnplacedError("a negative shift");
   return a >> std::min<int64_t>(count, 63);
 }
 
 int64_t shift_left(int64_t a, int64_t count) {
-  if (count < 0) throw Fault("a negative shift");
+  if (count < 0) throw UnplacedError("a negative shift");
   for (int64_t left = std::min<int64_t>(count, 64); left > 0; --left)
     a = fitting(checked_sum(a, a));
   return a;
@@ -176,15 +176,16 @@ class Parser {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    if (token_ == "/") throw Fault("'/' where an integer needs '//' or ceil_div");
-    throw Fault(fmt::format("{} where {} should be",
-                            token_.empty() ? "the end" : fmt::format("'{}'", token_), expected));
+    if (token_ == "/") throw UnplacedError("'/' where an integer needs '//' or ceil_div");
+    throw UnplacedError(fmt::format("{} where {} should be",
+                                    token_.empty() ? "the end" : fmt::format("'{}'", token_),
+                                    expected));
   }
 
   template <class Parse>
   Term nested(const Parse& parse) {
     if (++depth_ > IntegerExpression::max_nesting)
-      throw Fault(fmt::format("nesting more than {} deep", IntegerExpression::max_nesting));
+      throw UnplacedError(fmt::format("nesting more than {} deep", IntegerExpression::max_nesting));
     Term term = parse();
     --depth_;
     return term;
@@ -274,7 +275,7 @@ class Parser {
   Term number() {
     const std::optional<int64_t> value = support::parse_integer(token_);
     if (!value || (token_.front() == '0' && *value != 0))
-      throw Fault(fmt::format("'{}', which is no decimal integer of 64 bits", token_));
+      throw UnplacedError(fmt::format("'{}', which is no decimal integer of 64 bits", token_));
     advance();
     return {Term::number, *value};
   }
@@ -282,12 +283,13 @@ class Parser {
   Term called(std::string_view name) {
     const Operator* function = find_operator(name, call);
     if (function == nullptr)
-      throw Fault(fmt::format("the unknown function '{}'; there are min, max and ceil_div", name));
+      throw UnplacedError(
+          fmt::format("the unknown function '{}'; there are min, max and ceil_div", name));
     Term term = list(Term::fold, ",", [&] { return inner(); });
     expect(")");
     const size_t count = term.operands.size();
     if (count < 2 || (count > 2 && name == "ceil_div"))
-      throw Fault(fmt::format("a call of {} with {} values", name, count));
+      throw UnplacedError(fmt::format("a call of {} with {} values", name, count));
     for (Term& operand : term.operands) operand.joined_by = function;
     return term;
   }
@@ -344,7 +346,7 @@ IntegerExpression::IntegerExpression(std::string text, std::string where,
   if (tree->text.size() > max_length) fail(fmt::format("has more than {} bytes", max_length));
   try {
     tree->root = Parser(tree->text, tree->names).whole();
-  } catch (const Fault& fault) {
+  } catch (const UnplacedError& fault) {
     fail(fmt::format("has {}", fault.what()));
   }
 }
@@ -352,7 +354,7 @@ IntegerExpression::IntegerExpression(std::string text, std::string where,
 int64_t IntegerExpression::evaluate(const Scope& scope) const {
   try {
     return Evaluator{tree_->names, scope}(tree_->root);
-  } catch (const Fault& fault) {
+  } catch (const UnplacedError& fault) {
     std::vector<std::string> values;
     for (const std::string& name : names())
       values.push_back(fmt::format("{} = {}", name, scope(name)));

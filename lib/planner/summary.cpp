@@ -71,9 +71,9 @@ std::string_view name_of_fold(Op op) {
   return op == Op::multiply ? "prod" : op == Op::maximum ? "max" : "min";
 }
 
-class Speller {
+class FormulaPrinter {
  public:
-  explicit Speller(const Ports& ports) : ports_(ports) {}
+  explicit FormulaPrinter(const Ports& ports) : ports_(ports) {}
 
   /// `result` is what the template has computed.
   std::string spell(const Port& port, const std::string& result) {
@@ -179,7 +179,7 @@ std::string formula_of(const Step& step) {
 }
 
 std::string spell_formula(const Step& step) {
-  Speller speller(step.ports);
+  FormulaPrinter speller(step.ports);
   std::vector<std::string> inputs;
   for (const Port& port : step.ports.inputs) inputs.push_back(speller.spell(port, ""));
   std::string result = fmt::to_string(fmt::join(inputs, ", "));

@@ -147,7 +147,7 @@ std::vector<const Profile*> Library::profiles() const {
                     : in_order({loaded_});
 }
 
-const Selector& Library::selector_for(const Profile& profile, const Entry& entry) {
+const CandidateSelector& Library::selector_for(const Profile& profile, const Entry& entry) {
   if (const auto found = selectors_.find(&entry); found != selectors_.end()) return found->second;
   std::vector<std::string> faults;
   const kernels::Template& tmpl = templates_.at(entry.template_name);
@@ -166,7 +166,7 @@ std::vector<Choice> Library::ask(const Profile& profile, const Entry& entry,
 
   const kernels::Template& tmpl = templates_.at(entry.template_name);
   const bool stale = tmpl.has_changed_since(entry.kernels, entry.candidates);
-  const Selector& selector = selector_for(profile, entry);
+  const CandidateSelector& selector = selector_for(profile, entry);
   std::vector<size_t> order = selector.rank(problem.sizes);
   std::stable_partition(order.begin(), order.end(), [&](size_t index) { return winner == index; });
   std::vector<Choice> choices;

@@ -57,7 +57,7 @@ class Library {
 
   Layer suitable(const Layer& all) const;
   void note_formulas();
-  const Selector& selector_for(const Profile& profile, const Entry& entry);
+  const CandidateSelector& selector_for(const Profile& profile, const Entry& entry);
   /// These two give at most `most` choices, best first.
   std::vector<Choice> ask(const Profile& profile, const Entry& entry,
                           const kernels::Problem& problem, size_t most);
@@ -70,7 +70,7 @@ class Library {
   Layer found_;
   bool searching_ = true;
   std::set<std::string> formulas_;
-  std::map<const Entry*, Selector> selectors_;
+  std::map<const Entry*, CandidateSelector> selectors_;
 };
 
 /// The entry's candidates, completed. Where one is unknown or cannot run on the device there is

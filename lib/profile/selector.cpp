@@ -34,8 +34,9 @@ double distance(const Sizes& a, const Sizes& b) {
   return sum;
 }
 
-Selector::Selector(const kernels::Template& tmpl, const Entry& entry,
-                   std::vector<std::optional<Candidate>> candidates, const core::DeviceInfo& device)
+CandidateSelector::CandidateSelector(const kernels::Template& tmpl, const Entry& entry,
+                                     std::vector<std::optional<Candidate>> candidates,
+                                     const core::DeviceInfo& device)
     : tmpl_(&tmpl),
       device_(device),
       dtype_(entry.dtype),
@@ -54,13 +55,13 @@ Selector::Selector(const kernels::Template& tmpl, const Entry& entry,
   }
 }
 
-std::vector<double> Selector::effort(size_t index, const Sizes& sizes) const {
+std::vector<double> CandidateSelector::effort(size_t index, const Sizes& sizes) const {
   return kernels::schedule(*tmpl_, candidate(index), device_,
                            tmpl_->problem(sizes, dtype_, precision_))
       .effort;
 }
 
-Selector::Model Selector::fit(size_t index) const {
+CandidateSelector::Model CandidateSelector::fit(size_t index) const {
   std::vector<std::vector<double>> efforts;
   std::vector<std::vector<double>> rows;
   std::vector<double> targets;
@@ -85,7 +86,8 @@ Selector::Model Selector::fit(size_t index) const {
   return model;
 }
 
-std::vector<std::pair<double, size_t>> Selector::shapes_by_distance(const Sizes& sizes) const {
+std::vector<std::pair<double, size_t>> CandidateSelector::shapes_by_distance(
+    const Sizes& sizes) const {
   std::vector<std::pair<double, size_t>> nearby;
   for (size_t at = 0; at < shapes_.size(); ++at)
     nearby.emplace_back(distance(sizes, shapes_[at].sizes), at);
@@ -93,8 +95,8 @@ std::vector<std::pair<double, size_t>> Selector::shapes_by_distance(const Sizes&
   return nearby;
 }
 
-double Selector::predict(size_t index, const Sizes& sizes,
-                         const std::vector<std::pair<double, size_t>>& nearby) const {
+double CandidateSelector::predict(size_t index, const Sizes& sizes,
+                                  const std::vector<std::pair<double, size_t>>& nearby) const {
   const Model& model = models_[index];
   if (model.factors.empty()) return never;
   // A little weight on no error at all makes distant shapes correct less.
@@ -111,7 +113,7 @@ double Selector::predict(size_t index, const Sizes& sizes,
   return time > 0 ? time : never;
 }
 
-std::vector<size_t> Selector::rank(const Sizes& sizes) const {
+std::vector<size_t> CandidateSelector::rank(const Sizes& sizes) const {
   const auto nearby = shapes_by_distance(sizes);
   // By predicted time; where there is none, by the nearest shape that each candidate won.
   std::vector<std::pair<double, double>> scores(candidates_.size(), {never, never});

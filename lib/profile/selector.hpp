@@ -18,11 +18,12 @@ double distance(const Sizes& a, const Sizes& b);
 /// shapes does. The errors on the nearest tuned shapes then correct the sum.
 ///
 /// The factors are fitted here rather than stored, so a profile outlives changes to the variants.
-class Selector {
+class CandidateSelector {
  public:
   /// `candidates` are the entry's, complete; nothing where one cannot run on the device.
-  Selector(const kernels::Template& tmpl, const Entry& entry,
-           std::vector<std::optional<Candidate>> candidates, const core::DeviceInfo& device);
+  CandidateSelector(const kernels::Template& tmpl, const Entry& entry,
+                    std::vector<std::optional<Candidate>> candidates,
+                    const core::DeviceInfo& device);
 
   /// The indices of the usable candidates, most promising first.
   std::vector<size_t> rank(const Sizes& sizes) const;

@@ -84,7 +84,7 @@ std::string first_row(const kernels::Template& tmpl, const Step& step, Slots slo
   tally.fingerprint = support::fingerprint(graph);
   tally.calls = tally.written = 1;
   const bool declares = tmpl.declaration && declared.insert(tmpl.name).second;
-  return row_of(tally, 1, graph, declares ? write_declaration(*tmpl.declaration) : "");
+  return row_of(tally, 1, graph, declares ? write_declaration(tmpl.declaration->text) : "");
 }
 
 bool can_record(const kernels::Template& tmpl, const Step& step) {

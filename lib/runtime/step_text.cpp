@@ -263,8 +263,7 @@ StepGraph read_step(std::string_view text, const kernels::Template& tmpl) {
   return step;
 }
 
-std::string write_declaration(const kernels::Declaration& declaration) {
-  const kernels::DeclarationText& text = declaration.text;
+std::string write_declaration(const kernels::DeclarationText& text) {
   Json files = Json::array();
   for (const auto& [name, bytes] : text.files)
     files.push_back({{"name", escaped(name)}, {"bytes", escaped(bytes)}});

@@ -24,7 +24,7 @@ std::string write_step(const expression::Graph& graph, std::span<const uint64_t>
 StepGraph read_step(std::string_view text, const kernels::Template& tmpl);
 
 /// With all the files that it names, and a checksum.
-std::string write_declaration(const kernels::Declaration& declaration);
+std::string write_declaration(const kernels::DeclarationText& text);
 /// Throws ValueError.
 kernels::DeclarationText read_declaration_text(std::string_view text);
 

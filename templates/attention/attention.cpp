@@ -12,10 +12,10 @@ Variant reference() {
   Variant variant = reference_variant(
       kernel_source("attention/reference.cl"),
       [](const Problem& problem) {
-        const Extents extents = Extents::of(problem.sizes);
+        const AttentionSizes extents = AttentionSizes::of(problem.sizes);
         return extents.batch * extents.queries * ceil_div(extents.value_depth, item_columns);
       },
-      [](const Problem& problem) { return Extents::of(problem.sizes).listed(); });
+      [](const Problem& problem) { return AttentionSizes::of(problem.sizes).listed(); });
   variant.macros = [=](const Problem&) { return Parameters{{"COLUMNS", item_columns}}; };
   return variant;
 }
@@ -28,9 +28,9 @@ Template make_template() {
       .variants = {tiled(), decoding(), packed(), streamed(), mma(), wgmma()},
       .reference = reference(),
       .exercise = make_exercise(),
-      .multiply_adds = [](const Sizes& sizes) { return Extents::of(sizes).multiply_adds(); },
+      .multiply_adds = [](const Sizes& sizes) { return AttentionSizes::of(sizes).multiply_adds(); },
       // Decoding from a short cache.
-      .steady_up_to = Extents{8, 1024, 256, 256, 64}.named(),
+      .steady_up_to = AttentionSizes{8, 1024, 256, 256, 64}.named(),
       .make_core = Attention::described_as,
       .needs_naming = true,
   };

@@ -12,7 +12,7 @@ namespace attention {
 constexpr const char* template_name = "attention";
 
 /// The template's sizes.
-struct Extents {
+struct AttentionSizes {
   /// Those of all the heads that are one problem. See operation.hpp.
   int64_t queries = 1;
   int64_t keys = 1;
@@ -20,7 +20,7 @@ struct Extents {
   int64_t value_depth = 1;
   int64_t batch = 1;
 
-  static Extents of(const Sizes& sizes) {
+  static AttentionSizes of(const Sizes& sizes) {
     return {sizes["queries"], sizes["keys"], sizes["depth"], sizes["value_depth"], sizes["batch"]};
   }
   Sizes named() const {

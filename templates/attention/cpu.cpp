@@ -25,7 +25,7 @@ Footprint packed_footprint(const Setting& s) {
 }
 
 std::vector<Parameters> packed_untuned(const DeviceInfo& device, const Problem& problem) {
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   const int64_t width = register_lanes(device, problem);
   // With 64 bytes come 32 registers.
   const int64_t item_k = device.vector_bytes >= 64 ? 8 : 6;

@@ -37,7 +37,7 @@ double tolerance_of(const Problem& problem) {
 
 /// Rows are numbered through all the batches.
 bool is_right_row(const Problem& problem, const Outcome& outcome, int64_t row) {
-  const auto [queries, keys, depth, columns, batches] = Extents::of(problem.sizes);
+  const auto [queries, keys, depth, columns, batches] = AttentionSizes::of(problem.sizes);
   const int64_t query = row % queries;
   const int64_t begin = problem.pattern == masked_pattern ? query : 0;
   const int64_t end = problem.pattern == causal_pattern ? keys - (queries - 1 - query) : keys;
@@ -64,7 +64,7 @@ bool is_attention(const Problem& problem, const Outcome& outcome) {
   const auto is_mean = [&](double x) { return std::abs(x) <= 1 + tolerance_of(problem); };
   if (!std::ranges::all_of(outcome.outputs[0], is_mean)) return false;
   constexpr double affordable = 1 << 27;
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   // An odd step comes to every place in a tile.
   const int64_t step =
       std::min(static_cast<int64_t>(extents.multiply_adds() / affordable), extents.queries) | 1;
@@ -78,7 +78,7 @@ bool is_attention(const Problem& problem, const Outcome& outcome) {
 Sizes draw_extents(Random& random, size_t index, double scale) {
   constexpr std::array<int64_t, 7> depths{64, 128, 128, 64, 256, 32, 96};
   const double longest = 8192 * std::cbrt(scale);
-  Extents extents;
+  AttentionSizes extents;
   extents.depth = extents.value_depth = depths[index % depths.size()];
   extents.keys = to_extent(random, draw(random, {longest / 12, longest}), index % 5 == 4);
   const bool decodes = index % 4 == 2;

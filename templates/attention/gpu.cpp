@@ -29,7 +29,7 @@ Footprint tiled_footprint(const Setting& s) {
 }
 
 std::vector<Parameters> tiled_untuned(const DeviceInfo& device, const Problem& problem) {
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   const int64_t columns = std::clamp<int64_t>(ceil_power_of_two(extents.value_depth), 32, 256);
   std::vector<Parameters> choices;
   const auto add = [&](int64_t group_q, int64_t group_k, int64_t item_q, int64_t item_k) {
@@ -69,7 +69,7 @@ Footprint decoding_footprint(const Setting& s) {
 
 /// The number of keys plays no part, so a cache that grows needs no further kernel.
 std::vector<Parameters> decoding_untuned(const DeviceInfo& device, const Problem& problem) {
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   if (extents.queries > few_rows) return {};
   const int64_t width = std::min<int64_t>(natural_width(device, problem), 8);
   const int64_t rows = std::min<int64_t>(ceil_power_of_two(extents.queries), 8);

@@ -38,7 +38,7 @@ void keep_strides(Draft& draft, const DraftPort& port, int64_t axis) {
     draft.accesses[access].strides.back() = {draft.layouts[access].strides[axis]};
 }
 
-Extents lay_loops(Draft& draft, DraftPort& mask, bool joins_heads) {
+AttentionSizes lay_loops(Draft& draft, DraftPort& mask, bool joins_heads) {
   DraftPort& q = draft.inputs[Attention::queries];
   DraftPort& k = draft.inputs[Attention::keys];
   DraftPort& v = draft.inputs[Attention::values];
@@ -50,7 +50,7 @@ Extents lay_loops(Draft& draft, DraftPort& mask, bool joins_heads) {
   const Dims batches = planner::axis_range(0, joins_heads ? sharer : line);
   const Dims rows = joins_heads ? Dims{line, sharer} : Dims{line};
 
-  Extents extents;
+  AttentionSizes extents;
   extents.batch = draft.add_loop(
       "batch", {{q, batches}, {k, batches}, {v, batches}, {mask, batches}, {result, batches}});
   extents.queries = draft.add_loop("row", {{q, rows}, {mask, rows}, {result, rows}});
@@ -85,7 +85,7 @@ std::string describe_memory(codegen::Generator& code, const codegen::Port& port,
       is_copied, start, pitch);
 }
 
-std::string fill_holes(codegen::Generator& code, const Extents& extents, bool causal,
+std::string fill_holes(codegen::Generator& code, const AttentionSizes& extents, bool causal,
                        int64_t rows_per_query) {
   const codegen::Ports& ports = code.ports();
   const DType dtype = ports.outputs[0].dtype;
@@ -132,7 +132,7 @@ Match Attention::match(Draft& draft) const {
     port->name = name;
     split_heads(draft, *port, key_heads, sharers);
   }
-  const Extents extents = lay_loops(draft, mask_port, joins_heads);
+  const AttentionSizes extents = lay_loops(draft, mask_port, joins_heads);
 
   Problem problem{extents.named(), q.dtype, static_cast<int64_t>(size_of(draft.outputs[0].dtype))};
   problem.pattern = is_masked ? masked_pattern : causal ? causal_pattern : full_pattern;

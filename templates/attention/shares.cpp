@@ -25,7 +25,7 @@ int64_t partial_bytes(const Setting& s) { return (s["vector_width"] + 2) * s.pro
 
 Schedule schedule_tile(const Setting& s, const Tile& tile, bool prefer_one_kernel,
                        int64_t own_bytes) {
-  const Extents extents = Extents::of(s.problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(s.problem.sizes);
   const int64_t units = s.device.compute_units;
   const int64_t tiles = extents.batch * ceil_div(extents.queries, tile.rows) *
                         ceil_div(extents.value_depth, tile.columns);

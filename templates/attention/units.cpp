@@ -52,7 +52,7 @@ Variant units_variant(const std::string& name, const std::vector<Parameter>& own
 
 /// The choices, with tiles that fit the depths. None where the portable variants are as fast.
 std::vector<Parameters> fitted(std::vector<Parameters> choices, const Problem& problem) {
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   if (extents.queries <= 2 || extents.depth > max_depth) return {};
   for (Parameters& each : choices) {
     each["tile_d"] = round_up(extents.depth, 32);
@@ -99,7 +99,7 @@ Schedule wgmma_schedule(const Setting& s) {
 }
 
 std::vector<Parameters> wgmma_untuned(const DeviceInfo&, const Problem& problem) {
-  const Extents extents = Extents::of(problem.sizes);
+  const AttentionSizes extents = AttentionSizes::of(problem.sizes);
   // At a small depth, weighing takes as long as multiplying, and a third warpgroup hides it.
   const bool wants_three = extents.value_depth <= 64 && extents.queries >= 2048;
   const int64_t warpgroups = wants_three ? 3 : extents.queries > 64 ? 2 : 1;

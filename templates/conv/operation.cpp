@@ -31,7 +31,6 @@ class WindowWriter {
       text += fmt::format("#define {} {}\n", name, value);
     };
     define("WINDOWS(name)", fmt::format("{}_##name", own));
-    define("FILTERS(name)", is_last_ ? "B_##name" : "A_##name");
     define("WINDOW_RANK", window_.rank());
     define("WINDOW_AXES", axes());
     define("WINDOW_START(batch)", code_.addressing(port_).address_along(access_, batch_loop));

@@ -7,7 +7,7 @@
 //
 // Beyond the macros of gemm/holes.hpp, conv/windows.cl sees:
 //
-//   WINDOWS(name), FILTERS(name)          the names of those factors
+//   WINDOWS(name)                         a name of the factor that holds the windows
 //   WINDOW_RANK, WINDOW_AXES              how many axes an image has, and a WindowAxis for each
 //   WINDOW_START(batch), WINDOW_REACH     a group's first element, and how many can be read there
 //   WINDOW_COUNT, IMAGE_PITCH

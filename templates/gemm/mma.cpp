@@ -25,7 +25,7 @@ Footprint footprint(const Setting& s, AlongDepth along_depth, Roles roles, int64
 }
 
 /// An untuned choice.
-struct Tile {
+struct UntunedChoice {
   Parameters parameters;
   int64_t stagers;
   /// On a large product, relative to the variant's best.
@@ -33,11 +33,11 @@ struct Tile {
 };
 
 /// Best first, each with as many stages as fit.
-std::vector<Parameters> rank(std::vector<Tile> tiles, const DeviceInfo& device,
+std::vector<Parameters> rank(std::vector<UntunedChoice> tiles, const DeviceInfo& device,
                              const Problem& problem) {
   const auto [m, n, k, batch] = product_sizes(problem.sizes);
   const bool is_ragged = (m | n | k) % chunk(problem) != 0;
-  const auto cost = [&](const Tile& tile) {
+  const auto cost = [&](const UntunedChoice& tile) {
     // Ragged slabs pass through registers, of which there are only so many.
     const int64_t staged =
         (tile.parameters.at("tile_m") + tile.parameters.at("tile_n")) * slab(problem);
@@ -47,10 +47,11 @@ std::vector<Parameters> rank(std::vector<Tile> tiles, const DeviceInfo& device,
                      tile.parameters.at("tile_n"), tile.parameters.at("fill"), 4 * slab(problem)) /
            tile.speed;
   };
-  std::stable_sort(tiles.begin(), tiles.end(),
-                   [&](const Tile& a, const Tile& b) { return cost(a) < cost(b); });
+  std::stable_sort(tiles.begin(), tiles.end(), [&](const UntunedChoice& a, const UntunedChoice& b) {
+    return cost(a) < cost(b);
+  });
   std::vector<Parameters> choices;
-  for (Tile& tile : tiles) {
+  for (UntunedChoice& tile : tiles) {
     tile.parameters["vector_width"] = chunk(problem);
     tile.parameters["split_tail"] = 1;
     if (computes_factor(problem)) {
@@ -91,13 +92,13 @@ Variant staging_variant(const std::string& name, Roles (*roles)(const Setting&))
 
 std::vector<Parameters> untuned_mma(const DeviceInfo& device, const Problem& problem) {
   const auto tile = [](int64_t m, int64_t n, int64_t warps_m, int64_t warps_n, double speed) {
-    return Tile{{{"tile_m", m},
-                 {"tile_n", n},
-                 {"warps_m", warps_m},
-                 {"warps_n", warps_n},
-                 {"fill", m * n < 128 * 128 ? 2 : 1}},
-                32 * warps_m * warps_n,
-                speed};
+    return UntunedChoice{{{"tile_m", m},
+                          {"tile_n", n},
+                          {"warps_m", warps_m},
+                          {"warps_n", warps_n},
+                          {"fill", m * n < 128 * 128 ? 2 : 1}},
+                         32 * warps_m * warps_n,
+                         speed};
   };
   return rank({tile(128, 128, 2, problem.dtype == float64 ? 4 : 2, 1),
                tile(128, 64, 2, 2, problem.dtype == float64 ? 1.08 : 0.9), tile(64, 64, 2, 2, 0.7),
@@ -110,13 +111,13 @@ std::vector<Parameters> untuned_wgmma(const DeviceInfo& device, const Problem& p
   // Its least tile is wasted on thinner products.
   if (problem.sizes["M"] <= 32 || problem.sizes["N"] <= 16 || computes_factor(problem)) return {};
   const auto tile = [](int64_t m, int64_t n, int64_t producers, double speed) {
-    return Tile{{{"tile_m", m},
-                 {"tile_n", n},
-                 {"warpgroups", m == 64 ? 1 : 2},
-                 {"producers", producers},
-                 {"fill", m == 64 ? 2 : 1}},
-                128 * producers,
-                speed};
+    return UntunedChoice{{{"tile_m", m},
+                          {"tile_n", n},
+                          {"warpgroups", m == 64 ? 1 : 2},
+                          {"producers", producers},
+                          {"fill", m == 64 ? 2 : 1}},
+                         128 * producers,
+                         speed};
   };
   return rank({problem.dtype == float32 ? tile(256, 128, 1, 1) : tile(128, 256, 1, 1),
                tile(256, 128, 2, 0.9), tile(128, 128, 2, 0.75), tile(64, 128, 2, 0.55),

@@ -131,7 +131,7 @@ TEST(Attention, TheChoicesForNvidiasGpusAreRight) {
   core::DeviceInfo gpu = as_nvidia({}, 75);
   gpu.local_memory = 48 << 10;
   for (const int64_t depth : {64, 128}) {
-    const Sizes sizes = kernels::attention::Extents{140, 333, depth, depth}.named();
+    const Sizes sizes = kernels::attention::AttentionSizes{140, 333, depth, depth}.named();
     const Context context = new_context();
     context.queue().set_override(tmpl.name, float32,
                                  kernels::untuned(tmpl, gpu, tmpl.problem(sizes, float32)).at(0));

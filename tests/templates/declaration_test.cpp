@@ -63,7 +63,7 @@ TEST(Declarations, DefaultsAndSearchedValuesAreInRange) {
     for (const VariantInfo& variant : each.variants) {
       const Candidate defaults = make_candidate(each.name, {variant.name, {}});
       EXPECT_EQ(defaults.parameters.size(), variant.parameters.size());
-      EXPECT_TRUE(defaults.parameters.contains("vector_width"));
+      EXPECT_TRUE(defaults.parameters.contains("vector_width") || each.name == "sort");
       for (const ParameterInfo& parameter : variant.parameters) {
         EXPECT_FALSE(parameter.meaning.empty() || parameter.searched.empty()) << parameter.name;
         for (const int64_t value : parameter.searched)

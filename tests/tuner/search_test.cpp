@@ -42,8 +42,8 @@ Candidate winner_of(const Entry& entry, size_t shape) {
 }
 
 Candidate predicted(const Entry& entry, int64_t size) {
-  const profile::Selector selector(builtin(entry.template_name), entry,
-                                   {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  const profile::CandidateSelector selector(
+      builtin(entry.template_name), entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
   return entry.candidates.at(selector.rank(vector_of(size)).front());
 }
 
@@ -303,8 +303,8 @@ TEST(Fitting, TheSelectorTellsABatchFromOneProductOfItsSizes) {
     }
   }
   const Entry entry = fit_entry(task, gpu, finals).entry;
-  const profile::Selector selector(builtin(entry.template_name), entry,
-                                   {entry.candidates.begin(), entry.candidates.end()}, gpu);
+  const profile::CandidateSelector selector(
+      builtin(entry.template_name), entry, {entry.candidates.begin(), entry.candidates.end()}, gpu);
   EXPECT_EQ(entry.candidates.at(selector.rank(product_of(384, 384, 64)).front()),
             finals.candidates[0]);
   EXPECT_EQ(entry.candidates.at(selector.rank(product_of(384, 384, 64, 48)).front()),

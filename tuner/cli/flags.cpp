@@ -28,7 +28,7 @@ std::vector<Flag> fixed_flags() {
   // clang-format off
   std::vector<Flag> flags{
       {"device", "D", "an index or part of a name; default: as the library chooses", false, "d"},
-      {"template", "T,...", "templates, their families, or FILE.json for one of your own; default: all", true},
+      {"template", "T,...", "templates, their families, or FILE.json for one of your own; default: the usual ones", true},
       {"dtype", "T,...", "default: float32, or the first that your template declares", true},
       {"precision", "P,...", "of float32 products: ieee, tf32x3 or tf32; default: ieee", true},
       {"pattern", "P,...", "of a template's access patterns, these alone; default: all", true},

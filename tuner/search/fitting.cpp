@@ -67,8 +67,8 @@ std::vector<double> cross_validate(const Template& tmpl, const Entry& entry,
     for (size_t at = 0; at < times.size(); ++at) {
       if (at % folds != fold) rest.shapes.push_back(entry.shapes[at]);
     }
-    const profile::Selector selector(tmpl, rest, {entry.candidates.begin(), entry.candidates.end()},
-                                     device);
+    const profile::CandidateSelector selector(
+        tmpl, rest, {entry.candidates.begin(), entry.candidates.end()}, device);
     for (size_t at = fold; at < times.size(); at += folds) {
       const std::vector<double>& measured = entry.shapes[at].microseconds;
       const double time = measured[selector.rank(entry.shapes[at].sizes).front()];

@@ -16,8 +16,8 @@ constexpr std::array prior_feature_weights{0.7F, 1.5F, 0.7F};
 constexpr float prior_noise = 0.03F;
 /// Under 1, it sets the first ranks further apart than the last.
 constexpr double rank_exponent = 0.7;
-constexpr size_t fits_per_lesson = 5;
-/// The most that a lesson changes the logarithm of a weight.
+constexpr size_t fits_per_update = 5;
+/// The most that an update changes the logarithm of a weight.
 constexpr double learning_rate = 0.25;
 
 /// A logarithm that takes 0 and negative numbers too.
@@ -138,7 +138,7 @@ void Surrogate::fit(std::span<const Example> examples,
         inner_product(residuals_, residuals_.data()) / static_cast<double>(scores.size()) + 1e-7;
   };
   solve();
-  if (++fits_ % fits_per_lesson != 0) return;
+  if (++fits_ % fits_per_update != 0) return;
   learn_weights();
   solve();
 }

@@ -1,25 +1,6 @@
 #include "tuner/workers/messages.hpp"
 
-#include <fmt/core.h>
-
 namespace tilewright::tuner {
-namespace {
-
-/// JSON holds only UTF-8, and a user's file may be in any encoding.
-std::string to_hex(std::string_view bytes) {
-  std::string digits;
-  for (const unsigned char byte : bytes) digits += fmt::format("{:02X}", byte);
-  return digits;
-}
-
-std::string from_hex(const std::string& digits) {
-  std::string bytes;
-  for (size_t at = 0; at < digits.size(); at += 2)
-    bytes += static_cast<char>(std::stoi(digits.substr(at, 2), nullptr, 16));
-  return bytes;
-}
-
-}  // namespace
 
 void to_json(Message& json, const Request& request) {
   json = {{"action", request.action},         {"template", request.tmpl->name},
@@ -69,19 +50,6 @@ std::vector<Sizes> read_shapes(const Message& json, const Template& tmpl) {
       sizes.set(size.name, shape.at(size.name).get<int64_t>());
   }
   return shapes;
-}
-
-Message message_of(const kernels::DeclarationText& text) {
-  Message json{
-      {"origin", to_hex(text.origin)}, {"json", to_hex(text.json)}, {"files", Message::object()}};
-  for (const auto& [name, bytes] : text.files) json["files"][name] = to_hex(bytes);
-  return json;
-}
-
-kernels::DeclarationText read_declaration_text(const Message& json) {
-  kernels::DeclarationText text{from_hex(json.at("origin")), from_hex(json.at("json"))};
-  for (const auto& file : json.at("files").items()) text.files[file.key()] = from_hex(file.value());
-  return text;
 }
 
 void to_json(Message& json, const Reply& reply) {

@@ -42,10 +42,6 @@ void from_json(const Message& json, Reply& reply);
 Request read_request(const Message& json, const Registry& templates);
 std::vector<Sizes> read_shapes(const Message& json, const Template& tmpl);
 
-/// Texts go as hexadecimal digits, since they need not be valid UTF-8.
-Message message_of(const kernels::DeclarationText& text);
-kernels::DeclarationText read_declaration_text(const Message& json);
-
 /// On one line. A compiler's messages need not be valid UTF-8.
 inline std::string to_line(const Message& message) {
   return message.dump(-1, ' ', false, Message::error_handler_t::replace);

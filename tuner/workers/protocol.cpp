@@ -1,5 +1,6 @@
 #include "tuner/workers/protocol.hpp"
 
+#include "runtime/step_text.hpp"
 #include "tuner/workers/messages.hpp"
 
 namespace tilewright::tuner {
@@ -8,14 +9,14 @@ std::string encode(const Request& request) { return to_line(request); }
 
 std::string encode_with_declaration(const Request& request) {
   Message message = request;
-  message["declaration"] = message_of(request.tmpl->declaration->text);
+  message["declaration"] = runtime::write_declaration(request.tmpl->declaration->text);
   return to_line(message);
 }
 
 std::optional<kernels::DeclarationText> decode_declaration(const std::string& line) {
   const Message message = Message::parse(line);
   if (!message.contains("declaration")) return std::nullopt;
-  return read_declaration_text(message["declaration"]);
+  return runtime::read_declaration_text(message["declaration"].get<std::string>());
 }
 
 std::string encode(const Reply& reply) { return to_line(reply); }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/step_text.hpp"
 #include "support/host.hpp"
 #include "support/paths.hpp"
 #include "tuner/measure/clock.hpp"
@@ -135,7 +136,7 @@ std::optional<Declarations> share_declarations(const Preamble& preamble, Cluster
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     for (const Message& each : Message::parse(*text))
-      declarations.push_back(read_declaration_text(each));
+      declarations.push_back(runtime::read_declaration_text(each.get<std::string>()));
     return declarations;
   }
   for (const std::string& file : preamble.files)
@@ -143,7 +144,8 @@ std::optional<Declarations> share_declarations(const Preamble& preamble, Cluster
   for (kernels::DeclarationText& text : recorded_declarations(preamble.workloads, declarations))
     declarations.push_back(std::move(text));
   Message all = Message::array();
-  for (const kernels::DeclarationText& text : declarations) all.push_back(message_of(text));
+  for (const kernels::DeclarationText& text : declarations)
+    all.push_back(runtime::write_declaration(text));
   for (int rank = 1; cluster != nullptr && rank < cluster->rank_info().ranks; ++rank)
     cluster->send(rank, to_line(all));
   return declarations;

@@ -17,7 +17,7 @@
 namespace tilewright::tuner {
 namespace {
 
-bool is_recording(std::string_view bytes) {
+bool has_recorded_steps(std::string_view bytes) {
   return support::lower_case(support::to_utf8(bytes)).find(runtime::graph_column) !=
          std::string::npos;
 }
@@ -165,7 +165,7 @@ void read_workloads(const Options& options, const DeviceInfo& device,
     const std::string bytes = support::read_file(support::to_path(file), max_workload_bytes);
     StepTable steps(options.templates, device);
     // A spreadsheet program may have sorted the rows.
-    if (is_recording(bytes)) {
+    if (has_recorded_steps(bytes)) {
       read_table(bytes, file, options.templates,
                  [&](const WorkloadRow& row) { steps.note_graph(row); });
     }
@@ -187,7 +187,7 @@ Declarations recorded_declarations(const std::vector<std::string>& files,
     if (std::error_code ignored; !std::filesystem::is_regular_file(support::to_path(file), ignored))
       continue;
     const std::string bytes = support::read_file(support::to_path(file), max_workload_bytes);
-    if (!is_recording(bytes)) continue;
+    if (!has_recorded_steps(bytes)) continue;
     read_table(bytes, file, kernels::builtin_templates(), [&](const WorkloadRow& row) {
       if (!row.declaration.empty())
         latest.insert_or_assign(row.exact_name, runtime::read_declaration_text(row.declaration));

@@ -75,7 +75,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void multiply(
   }
   // At most one warp has a part of a turn left.
   ROLLED for (; depth < k; depth += STEP) {
-    const int lanes = clamp(k - OWN(0), (index_t)0, (index_t)WIDTH);
+    const int lanes = OWN(0) < k ? MIN(k - OWN(0), WIDTH) : 0;
     const index_t own = lanes > 0 ? OWN(0) : 0;
     EACH(line, LINES_B) FETCH(load_b, column, n, line, own, lanes, b[0][line])
     EACH(line, LINES_A) FETCH(load_a, row, m, line, own, lanes, a[0][line])

@@ -36,7 +36,7 @@ double misfit(const Template& tmpl, const Sizes& sizes) {
 }
 
 /// A kernel that the library chooses for a template.
-struct Use {
+struct ChosenKernel {
   int64_t width = 0;
   /// One of the sampled shapes that get it, and how many do.
   Sizes shape;
@@ -91,20 +91,20 @@ class Lister {
   }
 
   /// The commonest first.
-  std::vector<Use> uses_of(const Task& task) {
-    std::map<std::string, Use> by_program;
+  std::vector<ChosenKernel> uses_of(const Task& task) {
+    std::map<std::string, ChosenKernel> by_program;
     for (const Sizes& shape : default_shapes(*task.tmpl, task.dtype, device_, sampled_shapes, 0)) {
       const Candidate chosen = profiles_.choose(*task.tmpl, task.problem(shape)).front().candidate;
-      Use& use = by_program[program_key(*task.tmpl, chosen)];
+      ChosenKernel& use = by_program[program_key(*task.tmpl, chosen)];
       if (use.count++ == 0 || misfit(*task.tmpl, shape) < misfit(*task.tmpl, use.shape))
         use.shape = shape;
       const auto width = chosen.parameters.find("vector_width");
       use.width = width == chosen.parameters.end() ? 1 : width->second;
     }
-    std::vector<Use> uses;
+    std::vector<ChosenKernel> uses;
     uses.reserve(by_program.size());
     for (const auto& [program, use] : by_program) uses.push_back(use);
-    std::ranges::stable_sort(uses, std::greater(), &Use::count);
+    std::ranges::stable_sort(uses, std::greater(), &ChosenKernel::count);
     return uses;
   }
 
@@ -114,7 +114,7 @@ class Lister {
     std::set<int64_t> found;
     for (const Template* tmpl : options_.templates.all()) {
       if (tmpl->declaration) continue;
-      const std::vector<Use> uses = uses_of({tmpl, dtype});
+      const std::vector<ChosenKernel> uses = uses_of({tmpl, dtype});
       if (!uses.empty()) found.insert(uses.front().width);
     }
     return found;
@@ -153,9 +153,9 @@ class Lister {
 
   void add_exercises(const Task& task) {
     add(task, {}, {}, {ragged_shape(*task.tmpl)});
-    std::vector<Use> uses = uses_of(task);
+    std::vector<ChosenKernel> uses = uses_of(task);
     if (!options_.checks_all && !uses.empty()) uses.resize(1);
-    for (const Use& use : uses) add(task, {}, {}, {use.shape});
+    for (const ChosenKernel& use : uses) add(task, {}, {}, {use.shape});
   }
 
   /// A user's template runs only on the sizes that the user gave.
