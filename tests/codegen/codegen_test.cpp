@@ -6,6 +6,7 @@
 #include "kernel/candidate.hpp"
 #include "kernel/render.hpp"
 #include "support/text.hpp"
+#include "support/trigonometry.hpp"
 #include "tests/support/graphs.hpp"
 
 namespace tilewright::test {
@@ -106,7 +107,7 @@ TEST(Codegen, AHugeAngleSpoilsNoOtherLaneInAnyVariant) {
                                  {variant, {{"vector_width", 4}, {"group_n", 1}}});
     const Values found = download(sin(upload(angles, {}, float32, context)));
     for (size_t at = 0; at < angles.size(); ++at)
-      EXPECT_NEAR(found[at], std::sin(angles[at]), 1e-6) << variant;
+      EXPECT_NEAR(found[at], support::sine(angles[at]), 1e-6) << variant;
   }
 }
 

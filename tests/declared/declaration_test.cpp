@@ -77,7 +77,8 @@ TEST(Declaration, NamesThePlaceAndTheCauseOfAMistake) {
 TEST(Declaration, FindsItsFilesBesideItselfAndKeepsThem) {
   const Folder folder;
   const std::string path = folder.write("in/blur.json", blur_declaration().dump());
-  EXPECT_ERROR(ValueError, load_template(path), path, "variants[0].source", "in/blur.cl");
+  EXPECT_ERROR(ValueError, load_template(path), path, "variants[0].source",
+               folder.path("in/blur.cl"));
   EXPECT_ERROR(ValueError, load_template(folder.path("none.json")), "none.json");
   folder.write("in/blur.cl", blur_source);
   const UserTemplate blur = load_template(path);

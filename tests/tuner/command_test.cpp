@@ -268,6 +268,7 @@ TEST_F(Tune, RefusesABrokenOrForeignFileAndLeavesItWhole) {
 TEST_F(Tune, RefusesWhatTheMachineLacks) {
   EXPECT_TRUE(fails(1, {"--shape=1000000000000"}, {"too large for the memory"}));
   EXPECT_TRUE(fails(1, {"--device=abacus"}, {"no OpenCL device matches 'abacus'"}));
+  if (test::on_windows) return;  // Its drivers are in the registry, and no variable hides them.
   const test::Variable vendors("OCL_ICD_VENDORS", scratch.path());
   const test::Variable drivers("OCL_ICD_FILENAMES", "");
   EXPECT_TRUE(fails(1, {}, {"no OpenCL device was found"}));

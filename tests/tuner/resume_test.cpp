@@ -159,7 +159,7 @@ TEST_F(Resume, AfterAKillAndAFullDiskNothingIsMeasuredTwice) {
   EXPECT_TRUE(fs::is_empty(scratch.path())) << "the killed run's folder goes too";
 #endif
 
-  CapturedProcess& last = start_and_wait(command, 3);
+  CapturedProcess& last = start_and_wait(command, test::on_windows ? 4 : 3);
 #ifdef _WIN32
   test::interrupt_process(last.id());
 #else

@@ -7,6 +7,7 @@
 #include <tilewright/error.hpp>
 
 #include "core/element.hpp"
+#include "support/trigonometry.hpp"
 
 namespace tilewright::tuner::device_check {
 namespace {
@@ -122,9 +123,9 @@ long double float_reference(Op op, double a, double b) {
     case Op::log2:         return std::log2(x);
     case Op::log10:        return std::log10(x);
     case Op::log1p:        return std::log1p(x);
-    case Op::sin:          return std::sin(x);
-    case Op::cos:          return std::cos(x);
-    case Op::tan:          return std::tan(x);
+    case Op::sin:          return support::sine(a);
+    case Op::cos:          return support::cosine(a);
+    case Op::tan:          return support::tangent(a);
     case Op::arcsin:       return std::asin(x);
     case Op::arccos:       return std::acos(x);
     case Op::arctan:       return std::atan(x);
