@@ -99,6 +99,7 @@ std::string Folder::write(const std::string& name, const std::string& text) cons
 std::vector<std::string> Folder::files() const {
   std::vector<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_)) {
+    if (entry.path().filename() == ".tilewright.lock") continue;  // A folder's lock, on Windows.
     if (entry.is_regular_file()) paths.push_back(entry.path().string());
   }
   return paths;

@@ -52,8 +52,8 @@ TEST(Printable, AreTheLibrarysWarningsAndErrors) {
 }
 
 TEST_F(Tune, SpellsOutTheControlCharactersOfFiles) {
-  const std::string odd =
-      folder.write(test::on_windows ? "odd.json" : "odd\x1b.json", profile_with(escapes));
+  if (test::on_windows) GTEST_SKIP() << "a file's name cannot hold them";
+  const std::string odd = folder.write("odd\x1b.json", profile_with(escapes));
   EXPECT_TRUE(spells_out_escapes(output_of({"show", odd})));
   EXPECT_TRUE(spells_out_escapes(output_of({"show", odd, "--format=json"})));
   EXPECT_EQ(json_of({"show", odd}).at("entries").at(0).at("made"), "\x1b[31m\u009b0m\r");
