@@ -141,8 +141,9 @@ TEST(Retention, ABufferIsNotKeptPastTheCall) {
   freed = false;
   {
     const Matrices x = vector_of(float32, n);
-    clSetMemObjectDestructorCallback(
-        x.buffer(), [](cl_mem, void*) { freed = true; }, nullptr);
+    const auto note = [](cl_mem, void*) { freed = true; };
+    if (clSetMemObjectDestructorCallback(x.buffer(), note, nullptr) != CL_SUCCESS)
+      GTEST_SKIP() << "this OpenCL, like Wine's, takes no callbacks";
     ASSERT_EQ(CLBlastSscal(n, 2, OPERAND(x), NO_EVENT), CLBlastSuccess);
     clFinish(*blas_queue());
   }

@@ -1,6 +1,7 @@
 #include "support/interrupts.hpp"
 
 #include <csignal>
+#include <initializer_list>
 
 namespace tilewright::support {
 namespace {
