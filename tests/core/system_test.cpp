@@ -1,4 +1,5 @@
 // What lib/support does alike on every operating system.
+#include <algorithm>
 #include <future>
 #include <thread>
 

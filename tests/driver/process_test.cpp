@@ -67,7 +67,7 @@ TEST(Process, LogsEachCompileAndLaunchOnlyWhenAsked) {
     }
     return verbs;
   };
-  EXPECT_EQ(events("1"), "compile launch launch ");
+  EXPECT_EQ(events("1"), "compile launch launch copy ");
   EXPECT_EQ(events("0"), "");
 }
 
