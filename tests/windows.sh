@@ -53,6 +53,7 @@ run_windows_tests() {
   export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' POCL_CACHE_DIR=$windows/pocl
   # Wine's own processes would otherwise start within a test, and hold its output open.
   mkdir -p "$WINEPREFIX"
+  wineserver --kill || true
   wineserver --persistent
   trap 'wineserver --kill' EXIT
   wineboot --init >&2
