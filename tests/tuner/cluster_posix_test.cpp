@@ -117,7 +117,8 @@ class Ranks : public Tune {
   CapturedProcess& launch(const std::string& variable, const std::string& extra = "--seed=0") {
     Texts flags = subject;
     flags.insert(flags.end(), {"--output", file, "--format=json"});
-    Texts launcher{"OMPI_ALLOW_RUN_AS_ROOT=1",
+    Texts launcher{"/usr/bin/env",
+                   "OMPI_ALLOW_RUN_AS_ROOT=1",
                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                    "OMPI_MCA_rmaps_base_oversubscribe=1",
                    "OMPI_MCA_pml=ob1",
