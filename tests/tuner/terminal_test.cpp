@@ -52,6 +52,7 @@ TEST(Printable, AreTheLibrarysWarningsAndErrors) {
 }
 
 TEST_F(Tune, SpellsOutTheControlCharactersOfFiles) {
+  if (test::on_windows) GTEST_SKIP() << "a file's name cannot hold them";
   const std::string odd = folder.write("odd\x1b.json", profile_with(escapes));
   EXPECT_TRUE(spells_out_escapes(output_of({"show", odd})));
   EXPECT_TRUE(spells_out_escapes(output_of({"show", odd, "--format=json"})));
