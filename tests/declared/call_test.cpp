@@ -77,7 +77,7 @@ TEST(PlainTemplate, NamesWhatIsWrongWithAKernel) {
     evaluate(plain_blur(source)({counting({5, 5}, new_context())}, {{"gain", 1}}));
   };
   EXPECT_ERROR(DeviceError, run("kernel void blur() {\n\n  oops;\n}"), "blur.cl:3:", "oops");
-  EXPECT_ERROR(ValueError, run("kernel void other() {}"), "variants[0]", "no kernel blur");
+  EXPECT_ERROR(ValueError, run("kernel void other(int n) {}"), "variants[0]", "no kernel blur");
   // Twice, since a program that was refused must not come back from the disk.
   for (int time = 0; time < 2; ++time) {
     EXPECT_ERROR(ValueError,

@@ -113,5 +113,6 @@ def test_resnet(monkeypatch):
     logits = example["ResNet"](weights, tw.float32).logits(
         example["channels_last"](images, tw.float32)
     )
-    assert len(tw.explain(logits)) == 12
+    # A GPU first pads the three channels of the images and of their filters.
+    assert len(tw.explain(logits)) == (16 if tw.default_device().is_gpu else 12)
     np.testing.assert_allclose(logits.numpy(), x.mean((2, 3)) @ weights["fc.weight"].T, atol=1e-4)
