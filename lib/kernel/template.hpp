@@ -70,6 +70,8 @@ struct Template {
   /// Whether its steps differ so much that the exercise's winners would slow others. It is then
   /// tuned only if it is named or recorded.
   bool lacks_typical_use = false;
+  /// Whether its exercise has no meaning for integers.
+  bool needs_floats = false;
 
   TemplateInfo info() const;
   std::vector<std::string> size_names() const;

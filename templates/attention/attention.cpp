@@ -33,6 +33,7 @@ Template make_template() {
       .steady_up_to = AttentionSizes{8, 1024, 256, 256, 64}.named(),
       .make_core = Attention::described_as,
       .needs_naming = true,
+      .needs_floats = true,
   };
 }
 

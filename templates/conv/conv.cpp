@@ -30,6 +30,7 @@ Template conv(bool has_channels_last) {
       .has_precision = true,
       .make_core = Convolution::described_as,
       .needs_naming = true,
+      .needs_floats = true,
   };
 }
 

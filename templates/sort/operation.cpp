@@ -40,7 +40,7 @@ std::string describe_part(codegen::Generator& code, size_t at, bool is_lent) {
   const size_t bytes = size_of(output.dtype);
   const DType bits = bytes == 1 ? uint8 : bytes == 2 ? uint16 : bytes == 4 ? uint32 : uint64;
   const std::string macro = support::upper_case(sorted_parts[at]);
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "#define {0}_t {2}\n#define {1}_BITS {3}\n#define stored_{0}_t {4}\n"
       "#define ENCODE_{1} ENCODE_{5}\n#define DECODE_{1} DECODE_{5}\n",
       sorted_parts[at], macro, codegen::stored_type(bits), 8 * bytes,

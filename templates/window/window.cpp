@@ -113,6 +113,7 @@ void add_window(Registry& registry) {
       .exercise = window_exercise(),
       .make_core = Slide::described_as,
       .needs_naming = true,
+      .needs_floats = true,
   });
 }
 

@@ -44,6 +44,16 @@ TEST(Options, DefaultToEveryTemplateInFloat32) {
     EXPECT_EQ(templates.contains(tmpl), tmpl->name != "chain_rows") << tmpl->name;
 }
 
+TEST(Options, TuneIntegersOnlyWhereTheyHaveAMeaning) {
+  std::set<std::string> families;
+  const Options options = parse("--dtype int32");
+  for (const Task& task : options.tasks) families.insert(task.tmpl->family);
+  EXPECT_TRUE(families.contains("gemm") && families.contains("sort"));
+  for (const char* family : {"attention", "conv", "window"})
+    EXPECT_FALSE(families.contains(family));
+  EXPECT_ERROR(UsageError, parse("--template attention --dtype int32"), "floats, not on int32");
+}
+
 TEST(Options, ReadEveryFlag) {
   const Options options =
       parse("--device pocl --budget 1.5m --jobs 3 --seed 9 --output p.json --format json");

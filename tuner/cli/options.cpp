@@ -106,6 +106,11 @@ std::vector<Task> parse_tasks(const Registry& templates, const Filter& chosen,
   for (const DType dtype : chosen.dtypes.empty() ? std::vector{float32} : chosen.dtypes) {
     for (const Template* tmpl : named ? chosen.templates : templates.all()) {
       if (!named && (tmpl->lacks_typical_use || (tmpl->needs_naming && !shapes.empty()))) continue;
+      if (tmpl->needs_floats && !is_floating(dtype)) {
+        if (!named) continue;
+        throw UsageError(fmt::format("{} is tuned and checked on floats, not on {}", tmpl->name,
+                                     name_of(dtype)));
+      }
       Task task{chosen.row_major(*tmpl, templates), dtype, {}, shapes.empty()};
       if (tmpl->declaration) {
         if (chosen.dtypes.empty()) task.dtype = tmpl->declaration->dtypes.front();

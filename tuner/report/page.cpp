@@ -132,7 +132,7 @@ std::string ceiling_cells(const ShapeRow& row, const Bound& bound, bool passes_a
 }
 
 std::string timing_cells(const Task& task, size_t shape, double time) {
-  const std::string cell = "<td class=number>" + (time > 0 ? format_time(time) : "failed");
+  std::string cell = "<td class=number>" + (time > 0 ? format_time(time) : "failed");
   if (!has_known_work(task)) return cell;
   return cell + "<td class=number>" +
          (time > 0 ? format_speed(task, speed(task, shape, time)) : "");

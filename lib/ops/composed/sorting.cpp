@@ -107,7 +107,7 @@ Array searchsorted(Array sorted, Array values, bool finds_last) {
 }
 
 DistinctElements find_unique(Array x, bool with_indices, bool equal_nan) {
-  const Context context = x.context();
+  const Context& context = x.context();
   const int64_t n = x.size();
   const Array flat = x.reshape({n});
   const TopK sorted = with_indices ? sort_with_indices(flat, 0, false) : TopK{sort(flat), {}};

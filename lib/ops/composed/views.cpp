@@ -132,6 +132,7 @@ std::vector<Array> unstack(Array x, std::int64_t axis) {
 std::vector<Array> split_at(Array x, const std::vector<std::int64_t>& indices, std::int64_t axis) {
   const size_t along = core::resolve_axis(axis, x.ndim(), "split");
   std::vector<Array> parts;
+  parts.reserve(indices.size() + 1);
   int64_t start = 0;
   for (const int64_t stop : indices)
     parts.emplace_back(view_along(x, along, Slice{std::exchange(start, stop), stop}));

@@ -66,7 +66,7 @@ class Lister {
         for (const ReducedArray& reduced : reduced_) {
           if (tmpl->name == reduced.step.template_name) add_reductions(task, reduced);
         }
-        if (is_tunable(dtype)) add_exercises(task);
+        if (is_tunable(dtype) && (is_floating(dtype) || !tmpl->needs_floats)) add_exercises(task);
         if (!task.has_precision() || !device_.has_ptx) continue;
         for (const Precision precision : {Precision::tf32x3, Precision::tf32})
           add_exercises({.tmpl = tmpl, .dtype = dtype, .precision = precision});
