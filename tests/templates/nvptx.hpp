@@ -35,9 +35,11 @@ constexpr std::string_view builtins = R"cl(
 #define vload2(offset, p) LOAD_LANES(2, *(p), p)
 #define vload4(offset, p) LOAD_LANES(4, *(p), p)
 #define vload8(offset, p) LOAD_LANES(8, *(p), p)
+#define vload16(offset, p) LOAD_LANES(16, *(p), p)
 #define vstore2(value, offset, p) STORE_LANES(2, value, p)
 #define vstore4(value, offset, p) STORE_LANES(4, value, p)
 #define vstore8(value, offset, p) STORE_LANES(8, value, p)
+#define vstore16(value, offset, p) STORE_LANES(16, value, p)
 
 #define LOAD_HALVES(n, p)                                                          \
   ({                                                                               \
@@ -59,8 +61,10 @@ constexpr std::string_view builtins = R"cl(
 #define vload_half(offset, p) LOAD_HALVES(2, p).x
 #define vload_half4(offset, p) LOAD_HALVES(4, p)
 #define vload_half8(offset, p) LOAD_HALVES(8, p)
+#define vload_half16(offset, p) LOAD_HALVES(16, p)
 #define vstore_half4(value, offset, p) STORE_HALVES(4, value, p)
 #define vstore_half8(value, offset, p) STORE_HALVES(8, value, p)
+#define vstore_half16(value, offset, p) STORE_HALVES(16, value, p)
 )cl";
 
 }  // namespace tilewright::test
