@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include "support/random.hpp"
+
 namespace bench {
 namespace {
 
@@ -42,12 +44,12 @@ Bytes borrow_output(const Job& job, std::size_t bytes) {
 
 /// Away from zero, so that every column counts; and of length one, so that errors keep their size.
 Vector random_probe(std::int64_t size) {
-  Random random(2);
+  tw::Random random(2);
   Vector values(size);
   double squares = 0;
   for (double& value : values) {
-    const double magnitude = random.uniform(0.5, 1.5);
-    value = std::copysign(magnitude, random.uniform(-1, 1));
+    const double magnitude = tw::uniform(random, 0.5, 1.5);
+    value = std::copysign(magnitude, tw::uniform(random, -1, 1));
     squares += value * value;
   }
   for (double& value : values) value /= std::sqrt(squares);

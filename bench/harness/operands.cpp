@@ -16,7 +16,7 @@ Operands RandomPool::operands(const BlasProblem& problem, tw::DType dtype) {
   const std::size_t needed = *std::max_element(sizes.begin(), sizes.end()) + sizes.size() * spacing;
   stream.bytes.resize(std::max(made, needed) * width);
   for (std::size_t i = made; i < std::min(needed, period); ++i) {
-    store(dtype, stream.bytes, i, stream.random.uniform(-1, 1));
+    store(dtype, stream.bytes, i, tw::uniform(stream.random, -1, 1));
   }
   for (std::size_t i = std::max(made, period); i < needed; i += period) {
     std::copy_n(&stream.bytes[(i - period) * width], std::min(period, needed - i) * width,

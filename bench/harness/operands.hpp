@@ -6,7 +6,7 @@
 
 #include "bench/harness/elements.hpp"
 #include "bench/harness/problem.hpp"
-#include "bench/harness/random.hpp"
+#include "support/random.hpp"
 
 namespace bench {
 
@@ -28,7 +28,7 @@ class RandomPool {
 
  private:
   struct Stream {
-    Random random{1};
+    tw::Random random{1};
     std::vector<std::byte> bytes;
   };
 

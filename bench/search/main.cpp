@@ -14,7 +14,7 @@ namespace bench {
 namespace {
 
 namespace tuner = tw::tuner;
-using Texts = std::vector<std::string>;
+using tw::Texts;
 
 constexpr const char* usage = R"(Measures how quickly tune's search finds fast candidates.
 

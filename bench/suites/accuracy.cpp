@@ -11,6 +11,7 @@
 #include "bench/peers/tilewright.hpp"
 #include "bench/suites/samples.hpp"
 #include "bench/suites/sections.hpp"
+#include "support/random.hpp"
 
 namespace bench {
 namespace {
@@ -23,10 +24,10 @@ struct Exact {
 
 std::vector<Exact> exact_elements(const BlasProblem& p, const Sample& sample) {
   const Elements a(sample.dtype, sample.a), b(sample.dtype, sample.b);
-  Random random(4);
+  tw::Random random(4);
   std::vector<Exact> elements(2048);
   for (Exact& exact : elements) {
-    exact.position = static_cast<std::int64_t>(random.uniform(0, p.output_size()));
+    exact.position = static_cast<std::int64_t>(tw::uniform(random, 0, p.output_size()));
     const std::int64_t row = exact.position % p.m, column = exact.position / p.m;
     for (std::int64_t i = 0; i < p.k; ++i) {
       const long double term = static_cast<long double>(a[row * p.k + i]) * b[column * p.k + i];

@@ -4,16 +4,18 @@
 #include <functional>
 #include <limits>
 
+#include "support/random.hpp"
+
 namespace bench {
 
 std::vector<Sample> finite_samples(const BlasProblem& p, tw::DType dtype) {
   using Scale = std::function<double()>;
-  Random random(3);
+  tw::Random random(3);
   const auto draw = [&](std::int64_t size, const Scale& scale) {
     std::vector<std::byte> bytes(size * size_of(dtype));
     for (std::int64_t i = 0; i < size; ++i) {
       const double factor = scale();
-      store(dtype, bytes, i, factor * random.uniform(-1, 1));
+      store(dtype, bytes, i, factor * tw::uniform(random, -1, 1));
     }
     return bytes;
   };
@@ -25,7 +27,7 @@ std::vector<Sample> finite_samples(const BlasProblem& p, tw::DType dtype) {
 
   const Limits limits = limits_of(dtype);
   const int half_range = limits.max_exponent / 2;
-  const Scale any = [&] { return std::exp2(random.uniform(-half_range, half_range - 4)); };
+  const Scale any = [&] { return std::exp2(tw::uniform(random, -half_range, half_range - 4)); };
   // A sum of k products is seldom over 2 sqrt(k) times the largest of them.
   const double room = 4 * std::sqrt(p.k);
   const Scale tiny = fixed(std::sqrt(limits.min() / room));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/harness/operands.hpp"
+#include "support/random.hpp"
 
 namespace bench {
 
@@ -18,8 +19,9 @@ Bytes bytes_of(const std::vector<T>& values) {
 template <class T>
 struct Series {
   explicit Series(std::int64_t size) : values(size), sums(size) {
-    Random random(5);
-    for (T& value : values) value = static_cast<T>(static_cast<int>(random.uniform(0, 17)) - 8);
+    tw::Random random(5);
+    for (T& value : values)
+      value = static_cast<T>(static_cast<int>(tw::uniform(random, 0, 17)) - 8);
     std::partial_sum(values.begin(), values.end(), sums.begin());
   }
 

@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "bench/harness/check.hpp"
-#include "bench/harness/random.hpp"
 #include "bench/harness/rotation.hpp"
 #include "bench/peers/tilewright.hpp"
 #include "bench/suites/gemm_entries.hpp"
 #include "bench/suites/unseen_shapes.hpp"
+#include "support/random.hpp"
 
 namespace bench {
 namespace {
@@ -65,15 +65,15 @@ constexpr std::array kinds{
 };
 
 /// Row-major.
-ProductSizes draw(Random& random, const Kind& kind, bool gpu_sized) {
+ProductSizes draw(tw::Random& random, const Kind& kind, bool gpu_sized) {
   const auto extent = [&](Range range) {
-    const double value = std::exp(random.uniform(std::log(range.low), std::log(range.high)));
+    const double value = std::exp(tw::uniform(random, std::log(range.low), std::log(range.high)));
     return std::llround(value / kind.step) * kind.step;
   };
   const Ranges& ranges = gpu_sized ? kind.on_gpu : kind.on_cpu;
   ProductSizes sizes{extent(ranges.m), extent(ranges.n), extent(ranges.k)};
   if (kind.square) sizes.n = sizes.k = sizes.m;
-  if (random.uniform(0, 1) < 0.5) std::swap(sizes.m, sizes.n);
+  if (tw::uniform(random) < 0.5) std::swap(sizes.m, sizes.n);
   return sizes;
 }
 
@@ -111,7 +111,7 @@ std::vector<UnseenShape> unseen_products(Run& run) {
   const std::vector<GemmEntry> entries = read_gemm_entries(run.options.profile_file, run.mode);
   // A profile might have tuned every shape of a kind, so the draws are bounded.
   constexpr int most_draws = 1000;
-  Random random(3);
+  tw::Random random(3);
   std::vector<BlasProblem> taken;
   std::vector<UnseenShape> shapes;
   for (const Kind& kind : kinds) {

@@ -18,7 +18,7 @@ struct DeviceIdentity {
   friend bool operator==(const DeviceIdentity&, const DeviceIdentity&) = default;
 };
 
-/// Something that a driver gets wrong or does slowly. core/device_info.hpp says which.
+/// Something that a driver gets wrong or does slowly. driver/driver_table.cpp says which.
 /// Kernels see each quirk of their device as a macro: `#if SLOW_VLOAD`.
 enum class Quirk {
   slow_vload,

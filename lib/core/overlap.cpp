@@ -29,6 +29,7 @@ bool may_overlap(const Layout& a, const Layout& b) {
 }
 
 bool overlaps_itself(const Layout& layout) {
+  if (is_row_major(layout)) return false;
   for (size_t second = 1; second < layout.shape.size(); ++second) {
     for (size_t first = 0; first < second; ++first) {
       const int64_t a = std::abs(layout.strides[first]), b = std::abs(layout.strides[second]);

@@ -22,4 +22,8 @@ double epsilon_of(DType dtype) {
   return is_floating(dtype) ? std::ldexp(1, -core::info_of(dtype).fraction_bits) : 0;
 }
 
+double reordering_error(DType dtype) {
+  return epsilon_of(dtype) * (size_of(dtype) == 2 ? 8 : 1024);
+}
+
 }  // namespace tilewright::kernels

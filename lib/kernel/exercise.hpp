@@ -40,6 +40,8 @@ struct LongSum {
 
 /// The distance from 1 to the next number; 0 for an integer dtype.
 double epsilon_of(DType dtype);
+/// How far the same sums in another order may differ, as a share of the largest result.
+double reordering_error(DType dtype);
 
 /// Both ends belong to it.
 struct Bounds {

@@ -202,11 +202,4 @@ std::vector<Json> unread_entries(const Profile& profile, const kernels::Registry
   return entries;
 }
 
-void update_profile(const fs::path& path, const core::DeviceInfo& device,
-                    const std::function<Entry(const Profile&)>& make,
-                    const kernels::Registry& templates) {
-  update_entries(
-      path, device, [&](const Profile& old) { return std::vector{make(old)}; }, templates);
-}
-
 }  // namespace tilewright::profile

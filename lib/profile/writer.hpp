@@ -25,13 +25,9 @@ std::filesystem::path user_profile_path(const core::DeviceIdentity& device);
 Profile read_for_update(const std::filesystem::path& path, const core::DeviceInfo& device,
                         const kernels::Registry& templates = kernels::builtin_templates());
 
-/// Puts the entry that `make` gives, from the profile as it is now, into the file, in place of the
-/// one with its key. All else in the file stays. The file is whole at every moment, and writers in
-/// other processes take turns.
-void update_profile(const std::filesystem::path& path, const core::DeviceInfo& device,
-                    const std::function<Entry(const Profile&)>& make,
-                    const kernels::Registry& templates = kernels::builtin_templates());
-/// The same for many entries, in one step. The `unread` ones are added as they are; since they
+/// Puts the entries that `make` gives, from the profile as it is now, into the file, in place of
+/// those with their keys. All else in the file stays. The file is whole at every moment, and
+/// writers in other processes take turns. The `unread` entries are added as they are; since they
 /// cannot be joined, one that has the key of a different entry throws ProfileError.
 void update_entries(const std::filesystem::path& path, const core::DeviceInfo& device,
                     const std::function<std::vector<Entry>(const Profile&)>& make,

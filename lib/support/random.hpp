@@ -10,5 +10,8 @@ using Random = std::mt19937_64;
 
 /// From 0 up to 1.
 inline double uniform(Random& random) { return std::ldexp(random() >> 11, -53); }
+inline double uniform(Random& random, double low, double high) {
+  return low + (high - low) * uniform(random);
+}
 
 }  // namespace tilewright

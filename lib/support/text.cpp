@@ -35,7 +35,7 @@ std::string without_marks(std::string_view text) {
 std::string lower_case(std::string_view text) { return shift_letters(text, 'A', 'a'); }
 std::string upper_case(std::string_view text) { return shift_letters(text, 'a', 'A'); }
 
-std::vector<std::string> split(std::string_view text, char separator) {
+Texts split(std::string_view text, char separator) {
   std::vector<std::string> pieces(1);
   for (const char c : text) {
     if (c == separator) {

@@ -8,12 +8,16 @@
 
 #include "support/arithmetic.hpp"
 
+namespace tilewright {
+using Texts = std::vector<std::string>;
+}  // namespace tilewright
+
 namespace tilewright::support {
 
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 /// The pieces between separators, empty ones included.
-std::vector<std::string> split(std::string_view text, char separator);
+Texts split(std::string_view text, char separator);
 /// The integer that all of `text` spells, if it does.
 std::optional<int64_t> parse_integer(std::string_view text);
 /// Text that was saved as UTF-8 or UTF-16, as UTF-8 with no byte order mark. Without a mark,

@@ -21,11 +21,7 @@
 
 #include "attention/shares.cl"
 
-// Unrolled, the arrays below are hundreds of variables that live across barriers.
-#if SLOW_TO_COMPILE_BARRIERS
-#undef EACH
-#define EACH(i, n) for (int i = 0; i < (n); ++i)
-#endif
+#include "common/rolled.cl"
 
 #define SCORES (TILE_Q * TILE_K)
 // An odd pitch puts the products of neighbouring scores in different banks.

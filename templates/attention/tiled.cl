@@ -25,11 +25,7 @@
 
 #include "attention/shares.cl"
 
-// Unrolled, the arrays below are hundreds of variables that live across barriers.
-#if SLOW_TO_COMPILE_BARRIERS
-#undef EACH
-#define EACH(i, n) for (int i = 0; i < (n); ++i)
-#endif
+#include "common/rolled.cl"
 
 #define vector_t VECTOR(value_t, WIDTH)
 

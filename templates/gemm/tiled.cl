@@ -25,11 +25,9 @@
 #include "gemm/common.cl"
 #include "gemm/copy.cl"
 
-// Unrolled, the arrays below are hundreds of variables that live across barriers.
+#include "common/rolled.cl"
 #if SLOW_TO_COMPILE_BARRIERS
-#undef EACH
 #undef UNROLL
-#define EACH(i, n) for (int i = 0; i < (n); ++i)
 #define UNROLL 1
 #endif
 

@@ -108,8 +108,8 @@ TEST(Process, ADecimalCommaChangesNothing) {
     profile::Entry entry{"elementwise_1d"};
     entry.candidates = {{"contiguous", {{"fill", 1234}}}};
     entry.shapes = {{{{"N", 2}}, 0, {12.5}}};
-    profile::update_profile(folder.path("p.json"), device_info(),
-                            [&](const profile::Profile&) { return entry; });
+    profile::update_entries(folder.path("p.json"), device_info(),
+                            [&](const profile::Profile&) { return std::vector{entry}; });
     const Context context = new_context();
     context.load_profile(folder.path("p.json"));
     const Array y = upload({1.5, 2001}, {}, float32, context) * 0.5;

@@ -159,7 +159,7 @@ Entry small_entry(const std::string& template_name, DType dtype, int64_t fill) {
 }
 
 void put(const std::string& path, const Entry& entry) {
-  profile::update_profile(path, acme(), [&](const Profile&) { return entry; });
+  profile::update_entries(path, acme(), [&](const Profile&) { return std::vector{entry}; });
 }
 
 TEST(ProfileWriter, WritesWhatIsReadBack) {

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "profile/json.hpp"
+#include "support/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace tilewright::tuner {
-
-using Texts = std::vector<std::string>;
 
 using test::eventually;
 

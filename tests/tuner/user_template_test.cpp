@@ -100,9 +100,9 @@ TEST_F(TuneDeclared, MergesEntriesAlikeWithAndWithoutTheDeclaration) {
     entry.candidates = {{variant, {{"Group_X", 2}}}};
     entry.kernels = blur.fingerprint_of(entry.candidates);
     entry.shapes = {{{{"H", height}, {"W", 9}}}};
-    profile::update_profile(
+    profile::update_entries(
         command.emplace_back(folder.path(variant)), test::device_info(),
-        [&](const profile::Profile&) { return entry; }, templates);
+        [&](const profile::Profile&) { return std::vector{entry}; }, templates);
   }
   const auto merged = [&](Texts more) {
     const std::string output = more[1];

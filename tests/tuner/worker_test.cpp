@@ -90,8 +90,8 @@ class Workers : public testing::Test {
       entry.candidates.push_back(
           make_candidate("elementwise_1d", {"contiguous", {{"fill", each}}}));
     }
-    profile::update_profile(file, test::device_info(),
-                            [&](const profile::Profile&) { return entry; });
+    profile::update_entries(file, test::device_info(),
+                            [&](const profile::Profile&) { return std::vector{entry}; });
   }
 
   static profile::Json report_of(const std::function<void()>& call) {

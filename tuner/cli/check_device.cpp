@@ -8,6 +8,7 @@
 #include "profile/json.hpp"
 #include "support/host.hpp"
 #include "support/terminal.hpp"
+#include "support/text.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/measure/check/dispatcher.hpp"
 #include "tuner/measure/check/requests.hpp"
@@ -18,7 +19,6 @@ namespace tilewright::tuner {
 namespace {
 
 using namespace device_check;
-using Texts = std::vector<std::string>;
 
 /// "float32 at 8, 16", for each dtype.
 Texts operator_widths(const std::vector<Request>& requests) {

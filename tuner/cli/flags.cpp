@@ -31,7 +31,8 @@ std::vector<Flag> fixed_flags() {
       {"template", "T,...", "templates, their families, or FILE.json for one of your own; default: the usual ones", true},
       {"dtype", "T,...", "default: float32, or the first that your template declares", true},
       {"precision", "P,...", "of float32 products: ieee, tf32x3 or tf32; default: ieee", true},
-      {"pattern", "P,...", "of a template's access patterns, these alone; default: all", true},
+      {"pattern", "P,...", "of a template's access patterns, these alone;\n"
+                           "default: all that the budget allows", true},
       {"shape", "AxBxC", "tune this shape alone; repeatable. It gives a template's sizes in order,\n"
                          "or by name as in A=64,B=32, and selects the templates that have them", true},
       {"workload", "FILE", "tune the steps that TILEWRIGHT_RECORD=FILE made a program record, or the\n"

@@ -7,11 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.hpp"
 #include "tuner/cli/options.hpp"
 
 namespace tilewright::tuner {
-
-using Texts = std::vector<std::string>;
 
 /// The templates that are flags too: all whose names no other flag has.
 std::vector<const Template*> flag_templates(const Registry& templates);

@@ -12,8 +12,6 @@
 namespace tilewright::tuner {
 namespace {
 
-using Texts = std::vector<std::string>;
-
 bool names_its_sizes(const std::string& text) { return text.find('=') != std::string::npos; }
 
 int64_t parse_size(const std::string& part, const std::string& text) {

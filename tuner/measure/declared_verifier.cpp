@@ -137,9 +137,8 @@ DeclaredVerifier::Expected DeclaredVerifier::run_reference(const Sizes& sizes) {
     if (!largest)
       refuse(
           fmt::format("{} has no finite element, and so verifies nothing", results_[number]->name));
-    const double epsilons = elements.width == 2 ? 8 : 1024;
     expected.tolerances.push_back(tmpl.declaration->tolerance.value_or(
-        epsilons * kernels::epsilon_of(elements.dtype) * largest.value_or(0)));
+        kernels::reordering_error(elements.dtype) * largest.value_or(0)));
   }
   run(Background::poison, found_);
   if (const std::string difference = find_difference(sizes, expected); !difference.empty()) {

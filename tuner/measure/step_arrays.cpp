@@ -72,13 +72,11 @@ bool reads_vertex(const expression::Graph& graph, int read) {
   });
 }
 
-/// Of the largest result: sums in another order differ by so much in the graph's coarsest dtype.
+/// Of the largest result, in the graph's coarsest dtype.
 double share_allowed(const expression::Graph& graph) {
   double share = 0;
-  for (const Vertex& vertex : graph.vertices) {
-    share = std::max(share,
-                     kernels::epsilon_of(vertex.dtype) * (size_of(vertex.dtype) == 2 ? 8 : 1024));
-  }
+  for (const Vertex& vertex : graph.vertices)
+    share = std::max(share, kernels::reordering_error(vertex.dtype));
   return share;
 }
 

@@ -18,7 +18,6 @@ namespace {
 
 using support::CsvReader;
 using support::CsvRow;
-using Texts = std::vector<std::string>;
 
 constexpr size_t max_title_rows = 100;
 /// The most columns, and the most lines, that a message names.

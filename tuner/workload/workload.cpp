@@ -16,7 +16,6 @@ namespace tilewright::tuner {
 namespace {
 
 using Templates = std::vector<const Template*>;
-using Texts = std::vector<std::string>;
 
 bool is_batch(const std::string& column, const Registry& known) {
   return std::ranges::any_of(known.all(), [&](const Template* tmpl) {

@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "bench/harness/random.hpp"
 #include "bench/harness/rotation.hpp"
 #include "bench/peers/tilewright.hpp"
 #include "bench/suites/unseen_shapes.hpp"
@@ -14,6 +13,7 @@
 #include "kernel/candidate.hpp"
 #include "profile/reader.hpp"
 #include "runtime/templates.hpp"
+#include "support/random.hpp"
 #include "tuner/measure/verifier.hpp"
 
 namespace bench {
@@ -31,7 +31,7 @@ constexpr std::int64_t widest_alignment = 128;
 
 /// Each size is drawn evenly in its logarithm, and is as well aligned as in `model`. One that is
 /// the same in several tuned shapes, such as a filter's width, stays so.
-Sizes draw(Random& random, const std::vector<Sizes>& tuned, const Sizes& model) {
+Sizes draw(tw::Random& random, const std::vector<Sizes>& tuned, const Sizes& model) {
   Sizes sizes = model;
   for (const auto& [name, value] : model) {
     std::vector<double> values;
@@ -40,7 +40,7 @@ Sizes draw(Random& random, const std::vector<Sizes>& tuned, const Sizes& model) 
     const auto [least, most] = std::ranges::minmax(values);
     if (least == most && tuned.size() > 1) continue;
     const double drawn =
-        std::exp(random.uniform(std::log(least / overreach), std::log(most * overreach)));
+        std::exp(tw::uniform(random, std::log(least / overreach), std::log(most * overreach)));
     const std::int64_t step = std::gcd(value, widest_alignment);
     sizes.set(name, std::max(std::llround(drawn / static_cast<double>(step)), 1LL) * step);
   }
@@ -101,7 +101,7 @@ std::vector<UnseenShape> unseen_sizes_of_template(Run& run) {
   for (const tw::profile::TunedShape& shape : entry->shapes) tuned.push_back(shape.sizes);
 
   const tuner::DeviceInfo device = tw::driver::describe(run.context.device());
-  Random random(3);
+  tw::Random random(3);
   std::vector<Sizes> taken = tuned;
   std::vector<UnseenShape> shapes;
   for (std::size_t draws = 0; shapes.size() < shape_count && draws < most_draws; ++draws) {

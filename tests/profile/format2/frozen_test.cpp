@@ -54,8 +54,8 @@ TEST(Format2, TakesInFormat1WithNothingLost) {
   const std::string file =
       folder.write("p.json", replaced(frozen_cpu, R"("dtype")", R"("pattern": "mine", "dtype")"));
   const profile::Profile before = profile::read_profile(file);
-  profile::update_profile(file, frozen_device(frozen_cpu), [](const profile::Profile&) {
-    return profile::parse_profile(frozen_format2, "frozen").entries[2];
+  profile::update_entries(file, frozen_device(frozen_cpu), [](const profile::Profile&) {
+    return std::vector{profile::parse_profile(frozen_format2, "frozen").entries[2]};
   });
   const profile::Profile after = profile::read_profile(file);
   EXPECT_EQ(after.format, 2);

@@ -7,11 +7,10 @@
 
 #include <tilewright/execution.hpp>
 
+#include "support/text.hpp"
 #include "tuner/measure/request.hpp"
 
 namespace tilewright::tuner::device_check {
-
-using Texts = std::vector<std::string>;
 
 /// The operations with these names, all in one kernel of this vector width.
 Texts check_operators(const Context& context, DType dtype, int64_t width, const Texts& names);
