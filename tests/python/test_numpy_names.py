@@ -59,6 +59,23 @@ def test_comparisons_and_attributes():
     )
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int32", "int64", "uint64"])
+def test_integers_round_exactly(dtype):
+    limits = np.iinfo(dtype)
+    host = np.random.default_rng(0).integers(limits.min // 2, limits.max // 2, 99, dtype)
+    host[:4] = np.array([5, 15, 25, 50 if limits.min == 0 else -35])
+    for decimals in (-1, -2, -7, -18, -30):
+        assert tw.round(tw.array(host), decimals).numpy().tolist() == [
+            round(each, decimals) for each in host.tolist()
+        ]
+
+
+def test_logaddexp_keeps_integers_whole_beside_float64():
+    if not tw.default_device().has_float64:
+        pytest.skip("no float64")
+    assert tw.logaddexp(tw.zeros(1, tw.float64), tw.array([2**24 + 1])).item() == 2**24 + 1
+
+
 def test_out_is_written_in_the_same_launch():
     host, array = ramp(4, 4)
     with launches(1):

@@ -114,6 +114,15 @@ TEST_F(Portability, DoubleCompilesOnlyWhereTheDeviceHasIt) {
   }
 }
 
+TEST_F(Portability, EvenlySpacedIntegersAreExactOrRefused) {
+  const auto spaced = [] { return linspace(0, 0x1p24 + 1, 2, true, int32, shared_context()); };
+  if (device_info().has_float64) {
+    EXPECT_EQ(download(spaced()), (Values{0, 0x1p24 + 1}));
+  } else {
+    EXPECT_ERROR(ValueError, spaced(), "linspace", "float64");
+  }
+}
+
 TEST_F(Portability, AFunctorMayHoldNumbersThatCWouldMakeDoubles) {
   const Array out = upload({0, 0});
   transform(upload({4, 16}, {}, int32), out,

@@ -10,8 +10,8 @@
 #include <tilewright/reductions.hpp>
 #include <tilewright/sorting.hpp>
 
+#include "core/views.hpp"
 #include "ops/composed/parts.hpp"
-#include "runtime/internals.hpp"
 #include "support/checked.hpp"
 
 namespace tilewright {
@@ -97,13 +97,12 @@ Array tile(Array x, const Dims& repetitions) {
 Array repeat(Array x, Operand repeats, std::optional<std::int64_t> axis) {
   if (!axis || x.ndim() == 0) x = x.reshape({-1});
   const size_t along = core::resolve_axis(axis.value_or(0), x.ndim(), "repeat");
-  const auto& given = detail::Internals::value(repeats);
-  const auto* const array = std::get_if<Array>(&given);
+  const Array* const array = array_in(repeats);
+  const Scalar* const number = number_in(repeats);
   if (array != nullptr ? is_floating(array->dtype())
-                       : std::holds_alternative<double>(std::get<Scalar>(given).value()))
+                       : std::holds_alternative<double>(number->value()))
     throw TypeError("repeat: the counts must be integers");
-  if (array == nullptr)
-    return as_new(repeat_axis(x, along, std::get<Scalar>(given).as<int64_t>(), true));
+  if (array == nullptr) return as_new(repeat_axis(x, along, number->as<int64_t>(), true));
   if (array->ndim() > 1 || (array->size() != 1 && array->size() != x.shape()[along])) {
     throw ValueError(fmt::format("repeat: counts of shape {} do not match axis {} of shape {}",
                                  to_string(array->shape()), along, to_string(x.shape())));

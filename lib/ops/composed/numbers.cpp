@@ -9,9 +9,9 @@
 #include <tilewright/manipulation.hpp>
 #include <tilewright/reductions.hpp>
 
+#include "core/views.hpp"
 #include "expression/elementwise.hpp"
 #include "ops/composed/parts.hpp"
-#include "runtime/internals.hpp"
 
 namespace tilewright {
 
@@ -28,14 +28,28 @@ Array as_layer(const Array& x, size_t axis, const Operand& value) {
   return broadcast_to(std::move(layer), shape);
 }
 
-const Array* array_in(Operand& value) {
-  return std::get_if<Array>(&detail::Internals::value(value));
-}
-
 /// The array, if the value is one of integers or bools.
 const Array* integers_in(Operand& value) {
   const Array* const array = array_in(value);
   return array != nullptr && !is_floating(array->dtype()) ? array : nullptr;
+}
+
+bool is_float64(Operand& value) {
+  const Array* const array = array_in(value);
+  return (array != nullptr ? array->dtype() : number_in(value)->dtype()) == float64;
+}
+
+/// To a multiple of 10 to the power of -decimals, with ties to even. Floats would lose digits.
+Array round_integers(const Array& x, int64_t decimals) {
+  const DType wide = x.dtype() == uint64 ? uint64 : int64;
+  if (decimals < (wide == uint64 ? -19 : -18)) return x & Scalar(0, x.dtype());
+  uint64_t power = 1;
+  for (; decimals < 0; ++decimals) power *= 10;
+  const Scalar unit(power, wide);
+  const Scalar half(power / 2, wide);
+  const Array units = floor_divide(x.astype(wide), unit);
+  const Array rest = x.astype(wide) % unit;
+  return ((units + (rest + (units & 1) > half)) * unit).astype(x.dtype());
 }
 
 Array cumulate(Array x, std::optional<int64_t> axis, std::optional<DType> dtype,
@@ -55,6 +69,9 @@ Array cumulate(Array x, std::optional<int64_t> axis, std::optional<DType> dtype,
 Array linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype,
                const Context& context) {
   if (count < 0) throw ValueError(fmt::format("linspace: the count is negative: {}", count));
+  if (is_integer(dtype) && !context.device().has_float64() &&
+      std::max(std::abs(start), std::abs(stop)) > 0x1p24)
+    throw ValueError("linspace: integers past 2^24 need float64, which this device lacks");
   const auto steps = static_cast<double>(std::max<int64_t>(endpoint ? count - 1 : count, 1));
   const Array places = positions(context, count);
   Array values = places.astype(widest_float(context)) * ((stop - start) / steps) + start;
@@ -65,8 +82,9 @@ Array linspace(double start, double stop, std::int64_t count, bool endpoint, DTy
 }
 
 Array logaddexp(Operand a, Operand b) {
+  const DType for_integers = is_float64(a) || is_float64(b) ? float64 : float32;
   for (Operand* each : {&a, &b}) {
-    if (const Array* integers = integers_in(*each)) *each = integers->astype(float32);
+    if (const Array* integers = integers_in(*each)) *each = integers->astype(for_integers);
   }
   const Array lesser = minimum(a, b);
   const DType dtype = real_dtype(lesser.dtype());
@@ -86,11 +104,10 @@ Array nextafter(Operand a, Operand b) {
 
 Array round(Array x, std::int64_t decimals) {
   const DType dtype = x.dtype();
-  if (!is_floating(dtype) && decimals >= 0) return as_new(x);
+  if (!is_floating(dtype)) return decimals >= 0 ? as_new(x) : round_integers(x, decimals);
   if (decimals == 0) return rint(std::move(x));
   const double unit = std::pow(10, std::abs(static_cast<double>(decimals)));
-  Array wide =
-      x.astype(is_floating(dtype) ? expression::working_dtype(dtype) : widest_float(x.context()));
+  Array wide = x.astype(expression::working_dtype(dtype));
   return (decimals > 0 ? rint(std::move(wide) * unit) / unit : rint(std::move(wide) / unit) * unit)
       .astype(dtype);
 }

@@ -20,6 +20,14 @@ Array positions(const Context& context, int64_t count) {
   return session.give(expression::cast(expression::positions(context, count), int64));
 }
 
+const Array* array_in(Operand& value) {
+  return std::get_if<Array>(&detail::Internals::value(value));
+}
+
+const Scalar* number_in(Operand& value) {
+  return std::get_if<Scalar>(&detail::Internals::value(value));
+}
+
 Array as_array(Operand value, DType dtype, const Context& context) {
   auto& given = detail::Internals::value(value);
   if (auto* array = std::get_if<Array>(&given))

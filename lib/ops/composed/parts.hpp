@@ -14,6 +14,10 @@ namespace tilewright::composed {
 
 /// The int64 vector 0, 1, ..., count - 1, as a pending array.
 Array positions(const Context& context, int64_t count);
+/// The array that the value is; null for a number.
+const Array* array_in(Operand& value);
+/// The number that the value is; null for an array.
+const Scalar* number_in(Operand& value);
 /// The value as an array of this dtype. A number is converted as in an assignment, and has no axes.
 Array as_array(Operand value, DType dtype, const Context& context);
 /// A pending copy, for a result that must be no view of its operand.

@@ -11,6 +11,7 @@
 #include <tilewright/reductions.hpp>
 #include <tilewright/sorting.hpp>
 
+#include "core/dtypes.hpp"
 #include "core/element.hpp"
 #include "core/views.hpp"
 #include "ops/composed/parts.hpp"
@@ -36,7 +37,7 @@ uint64_t first_key(std::optional<uint64_t> seed) {
 int count_digits(DType dtype) {
   if (!is_floating(dtype))
     throw TypeError(fmt::format("this distribution gives floats, not {}", name_of(dtype)));
-  return dtype == float64 ? 53 : dtype == float32 ? 24 : dtype == float16 ? 11 : 8;
+  return core::info_of(dtype).fraction_bits + 1;
 }
 
 /// The two parameters of a distribution, in the dtype that it is computed in.
@@ -126,7 +127,7 @@ Array RandomGenerator::uniform(Operand low, Operand high, const std::optional<Sh
 
 Array RandomGenerator::normal(Operand loc, Operand scale, const std::optional<Shape>& shape,
                               std::optional<DType> dtype) const {
-  const auto* const number = std::get_if<Scalar>(&detail::Internals::value(scale));
+  const Scalar* const number = number_in(scale);
   if (number != nullptr && number->as<double>() < 0)
     throw ValueError(fmt::format("normal: the scale is negative: {}", number->as<double>()));
   const Distribution bell(context_, std::move(loc), std::move(scale), shape, dtype);
