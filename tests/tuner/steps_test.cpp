@@ -1,6 +1,8 @@
 // A program's own steps: recording them, rebuilding them, tuning them and compiling them ahead.
 #include <fmt/core.h>
 #include <tilewright/algorithms.hpp>
+#include <tilewright/random.hpp>
+#include <tilewright/sorting.hpp>
 
 #include "profile/reader.hpp"
 #include "runtime/choices.hpp"
@@ -76,6 +78,8 @@ TEST_F(Steps, AreRebuiltToTheVeryKernels) {
       into_new(permuted(v, picks).array() * 2),
       into_new(transformed(v, float32, odd).array()),
       into_new(blur({a + 1}, {{"gain", 0.5}})[0]),
+      into_new(argsort(a * 2, 0, true)),
+      into_new(RandomGenerator(1, a.context()).standard_normal({40, 40}) + a),
   };
   for (const Statement& statement : statements) {
     Texts sources;
@@ -238,6 +242,17 @@ TEST_F(Tune, TimesAStepThatNoOtherEntryDecides) {
   context.load_profile(file);
   EXPECT_TRUE(contains(explain(sums).at(0).origin, {file}));
   EXPECT_EQ(explain(cumsum(matrix(3, 500, int16, context), 1, int16)).at(0).origin, "untuned");
+}
+
+TEST_F(Tune, TimesASortOfRandomNumbers) {
+  const Context context = test::new_context();
+  const Array sorted = sort(RandomGenerator(1, context).random({5000}));
+  const std::string file = folder.path("p.json");
+  output_of(
+      {"--workload", folder.write("w.csv", recording_of(sorted)), "--budget=6s", "--output", file});
+  context.load_profile(file);
+  EXPECT_TRUE(contains(explain(sorted).back().origin, {file}));
+  EXPECT_TRUE(std::ranges::is_sorted(test::download(sorted)));
 }
 
 TEST_F(Tune, CompilesAllThatAProgramWillAskFor) {
