@@ -108,7 +108,7 @@ TEST_F(Journals, AreReadUpToTheirDamage) {
        {std::string(100, '\0') + '\n', std::string(100'000, '[') + '\n',
         std::string(5 << 20, ' ') + line, test::replaced(line, "[13.0]", "[]"),
         test::replaced(line, "[13.0]", "[-1]"), test::replaced(line, "strided", "magic"),
-        test::replaced(line, "\"N\":64", "\"N\":0"),
+        test::replaced(line, "\"N\":64", "\"N\":0"), test::replaced(line, "\"N\":64", "\"N\":1e80"),
         test::replaced(line, "\"vector_width\":", "\"vector_width\":99")}) {
     folder.write(file, text.substr(0, last).append(damaged).append(line));
     EXPECT_EQ(recalled(), 2U) << damaged.substr(0, 500);

@@ -115,8 +115,10 @@ EntrySetup read_setup(const Message& json, const Task& task, const DeviceInfo& d
 }
 
 Message parse_line(std::string_view text) {
-  return Message::parse(text, [](int depth, Message::parse_event_t, const Message&) {
+  return Message::parse(text, [](int depth, Message::parse_event_t, const Message& value) {
     require(depth <= support::max_nesting);
+    // Where an integer is wanted, a float is cast to one.
+    require(!value.is_number_float() || (value >= 0.0 && value < 0x1p62));
     return true;
   });
 }
