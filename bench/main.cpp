@@ -14,6 +14,7 @@
 #include "bench/harness/run.hpp"
 #include "bench/harness/summary.hpp"
 #include "bench/suites/sections.hpp"
+#include "driver/pocl_threads.hpp"
 #include "support/terminal.hpp"
 
 namespace bench {
@@ -105,8 +106,7 @@ int main(int argc, char** argv) try {
     (run.wants("choice") ? bench::compile_for_choice : bench::compile_share_of_products)(run);
     return 0;
   }
-  // PoCL's timings are steadier with each of its threads pinned to a core.
-  setenv("POCL_AFFINITY", "1", /*overwrite=*/0);
+  tilewright::driver::pin_pocl_threads();
   // A run that is cut short keeps its rows, even in a pipe.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return bench::benchmark(options);

@@ -16,6 +16,9 @@ int share_of_cores(int processes);
 /// Lets this process and its children run on every core that the system allows them.
 void use_all_cores();
 
+/// Whether this process may run on every core of the host, numbered from 0 with no gap.
+bool has_all_cores();
+
 /// Whether this process may use only one or two of the host's hardware threads, and there are more.
 bool is_held_to_few_cores();
 

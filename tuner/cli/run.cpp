@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "driver/pocl_threads.hpp"
 #include "support/environment.hpp"
 #include "support/terminal.hpp"
 #include "tuner/cli/commands.hpp"
@@ -29,6 +30,7 @@ int run_command(const Options& options, Cluster* cluster) {
     case Command::check:
       return options.file.empty() ? check_device(options, worker) : check_profile(options, worker);
     case Command::tune:
+      driver::pin_pocl_threads();
       return tune(options, worker, cluster);
     case Command::compile:
       return compile_workload(options);

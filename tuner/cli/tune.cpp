@@ -6,7 +6,6 @@
 #include "kernel/candidate.hpp"
 #include "profile/writer.hpp"
 #include "runtime/session.hpp"
-#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/paths.hpp"
 #include "support/terminal.hpp"
@@ -281,8 +280,6 @@ int tune(const Options& options, const WorkerCommand& worker, Cluster* cluster) 
     serve_rank_zero(options, worker, *cluster);
     return 0;
   }
-  // PoCL's threads may otherwise share a core, and halve the ceilings that this process measures.
-  if (!support::find_variable("POCL_AFFINITY")) support::set_variable("POCL_AFFINITY", "1");
   const TargetDevice target(options, cluster != nullptr ? cluster->rank_info() : RankInfo{});
   const fs::path file = options.file.empty() ? profile::user_profile_path(target.info.identity)
                                              : support::to_path(options.file);

@@ -7,7 +7,6 @@
 
 #include "core/device_info.hpp"
 #include "support/scratch.hpp"
-#include "support/text.hpp"
 #include "tuner/measure/clock.hpp"
 
 namespace tilewright::tuner {
@@ -25,10 +24,7 @@ class LocalGroup : public WorkerGroup {
                       {"TILEWRIGHT_DISK_CACHE",
                        device.quirks.contains(core::Quirk::compiles_again_for_binary) ? "0" : "1"},
                       {"TILEWRIGHT_RECORD", ""}});
-    WorkerCommand timer = command;
-    if (support::environment("POCL_AFFINITY").empty())
-      timer.environment.emplace("POCL_AFFINITY", "1");
-    workers_.emplace_back(std::move(timer));
+    workers_.emplace_back(command);
     variables.emplace("POCL_AFFINITY", "0");  // Or builders would crowd on the first cores.
     for (int builder = 0; builder < builders; ++builder) workers_.emplace_back(command);
     workers_.front().start();

@@ -26,6 +26,15 @@ int share_of_cores(int processes) {
   return std::max(is_known ? std::min(share, CPU_COUNT(&allowed)) : share, 1);
 }
 
+bool has_all_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return false;
+  for (unsigned core = 0; core < std::thread::hardware_concurrency(); ++core) {
+    if (!CPU_ISSET(core, &allowed)) return false;
+  }
+  return true;
+}
+
 bool is_held_to_few_cores() {
   const int allowed = share_of_cores(1);
   return allowed <= 2 && allowed < static_cast<int>(std::thread::hardware_concurrency());

@@ -43,6 +43,8 @@ int share_of_cores(int processes) {
   return std::max(allowed != present ? std::min(share, std::popcount(allowed)) : share, 1);
 }
 
+bool has_all_cores() { return share_of_cores(1) == all_cores(); }
+
 bool is_held_to_few_cores() {
   const int allowed = share_of_cores(1);
   return allowed <= 2 && allowed < all_cores();
