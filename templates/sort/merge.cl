@@ -10,6 +10,7 @@
 // takes further passes, in which a group merges one tile of the result. Only the keys' ordinals and
 // first places move within a tile. The keys and values are fetched from those places at the end.
 
+#include "common/rolled.cl"
 #include "sort/runs.cl"
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_N, 1, 1))) void
