@@ -31,6 +31,7 @@ enum class Quirk {
   miscompares_widened_ints,
   cuts_long_loops,
   crashes_on_char_extremes,
+  crashes_on_long_limits,
   finish_skips_flushed_work,
 };
 

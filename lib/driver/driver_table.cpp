@@ -40,6 +40,10 @@ bool old_rusticl(const DeviceReport& report) {
 bool llvmpipe(const DeviceReport& report) { return report.name.starts_with("llvmpipe"); }
 bool old_llvmpipe(const DeviceReport& report) { return llvmpipe(report) && old_rusticl(report); }
 
+bool intel_cpu(const DeviceReport& report) {
+  return report.platform.starts_with("Intel") && report.is_cpu;
+}
+
 bool pocl(const DeviceReport& report) { return report.is_pocl(); }
 bool pocl_cpu(const DeviceReport& report) { return report.is_pocl() && report.is_cpu; }
 bool pocl_on_x86(const DeviceReport& report) {
@@ -92,6 +96,9 @@ constexpr auto table = std::to_array<Row>({
     {"crashes_on_char_extremes", Quirk::crashes_on_char_extremes, old_llvmpipe,
      "llvmpipe 22.3 crashes while it compiles a loop that keeps the least or greatest of some "
      "chars. They are compared as ints."},
+    {"crashes_on_long_limits", Quirk::crashes_on_long_limits, intel_cpu,
+     "Intel's CPU runtime 2026.2 crashes while it compiles an unrolled tree that finds both the "
+     "least and the greatest of some longs. That loop stays rolled."},
     {"finish_skips_flushed_work", Quirk::finish_skips_flushed_work, old_rusticl,
      "In Mesa 22.3, clFinish waits only for commands that were not flushed before. A marker is "
      "enqueued first."},

@@ -19,9 +19,15 @@ INLINE void merge(int pass, Totals* into, const Totals* from) {
   EACH_TOTAL(WIDTH) into->of[i][lane] = fold(pass, i, into->of[i][lane], from->of[i][lane]);
 }
 
+#if CRASHES_ON_LONG_LIMITS && TOTAL_BYTES == 8
+#define EACH_LEVEL(level) ROLLED for (int level = 0; level < 4; ++level)
+#else
+#define EACH_LEVEL(level) EACH(level, 4)
+#endif
+
 // Leaves a row's total in the first lane. A tree is how vector instructions do it.
 INLINE void merge_lanes(int pass, Totals* totals) {
-  EACH(level, 4) {
+  EACH_LEVEL(level) {
     const int half_width = STEP >> (level + 1);
     EACH_TOTAL(half_width) {
       total_t* const own = totals->of[i] + lane;

@@ -29,6 +29,18 @@ TEST(Quirks, ExtremesOfCharsCompile) {
   EXPECT_EQ(download(max(x, 1)).at(1), 127);
 }
 
+TEST(Quirks, BothExtremesOfLongsAreFoundInOneKernel) {
+  Values values(1023, -5);
+  values[7] = -0x1p62;
+  values[500] = 0x1p40;
+  const Array x = upload(values, {3, 341}, int64);
+  const Array swapped = where(x == max(x, 1, true), min(x, 1, true), x);
+  EXPECT_EQ(explain(swapped).size(), 1U);
+  std::fill_n(values.begin(), 341, -0x1p62);
+  values[500] = -5;
+  EXPECT_EQ(download(swapped), values);
+}
+
 TEST(Quirks, FinishWaitsForWorkThatWasFlushed) {
   const Context context = new_context();
   const Array x = upload(Values(1 << 20, 1), {}, float32, context);
