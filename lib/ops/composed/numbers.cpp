@@ -69,7 +69,7 @@ Array cumulate(Array x, std::optional<int64_t> axis, std::optional<DType> dtype,
 Array linspace(double start, double stop, std::int64_t count, bool endpoint, DType dtype,
                const Context& context) {
   if (count < 0) throw ValueError(fmt::format("linspace: the count is negative: {}", count));
-  if (is_integer(dtype) && !context.device().has_float64() &&
+  if (is_integer(dtype) && widest_float(context) != float64 &&
       std::max(std::abs(start), std::abs(stop)) > 0x1p24)
     throw ValueError("linspace: integers past 2^24 need float64, which this device lacks");
   const auto steps = static_cast<double>(std::max<int64_t>(endpoint ? count - 1 : count, 1));

@@ -8,6 +8,7 @@
 
 #include "expression/closure.hpp"
 #include "runtime/session.hpp"
+#include "runtime/state.hpp"
 
 namespace tilewright::composed {
 
@@ -18,6 +19,10 @@ Array positions(const Context& context, int64_t count) {
   core::check_shape({count}, int64);
   Session session(context, "arange");
   return session.give(expression::cast(expression::positions(context, count), int64));
+}
+
+DType widest_float(const Context& context) {
+  return detail::Internals::state(context).info.has_float64 ? float64 : float32;
 }
 
 const Array* array_in(Operand& value) {

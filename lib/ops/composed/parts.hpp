@@ -48,9 +48,7 @@ Shape extents_of(const Array& x, const Dims& axes);
 Dims joined(Dims first, const Dims& second);
 
 /// float64, or float32 on a device that lacks it.
-inline DType widest_float(const Context& context) {
-  return context.device().has_float64() ? float64 : float32;
-}
+DType widest_float(const Context& context);
 /// The dtype itself if it is a float, else float32.
 inline DType real_dtype(DType dtype) { return is_floating(dtype) ? dtype : float32; }
 /// One in which both are compared with the least rounding that the device allows.
