@@ -14,6 +14,13 @@ int64_t bytes_of(const Setting& s, const Tiling& tiling) {
   return tiling.m * tiling.n * s.problem.value_bytes;
 }
 
+/// Where a driver cuts long loops short, no work-item may take all of a long K.
+int64_t fewest_ways(const Setting& s) {
+  constexpr int64_t safe_depth = 512;
+  if (!s.device.quirks.contains(core::Quirk::cuts_long_loops)) return 1;
+  return ceil_div(s.problem.sizes["K"], safe_depth);
+}
+
 /// The ways that end a last, partly filled wave of `tiles` soonest.
 int64_t ways_for_tail(int64_t tiles, int64_t wave, int64_t k, int64_t slab) {
   constexpr int64_t max_ways = 8;
@@ -36,6 +43,8 @@ Shares share_out(const Setting& s, const Tiling& tiling) {
   if (s["split_k"] > 0) return split_tiles(s, tiling, tiles, s["split_k"]);
   // Ways so short that saving the tile costs as much as computing it are not worth having.
   const int64_t ways = std::min(wave / tiles, k / std::max<int64_t>(32, tiling.slab));
+  if (const int64_t fewest = fewest_ways(s); fewest > 1)
+    return split_tiles(s, tiling, tiles, std::max(ways, fewest));
   if (s["split_tail"] != 0 && wave > 0 && tiles % wave != 0 && ways <= 1)
     return split_tiles(s, tiling, tiles % wave, ways_for_tail(tiles % wave, wave, k, tiling.slab));
   return split_tiles(s, tiling, tiles, ways);

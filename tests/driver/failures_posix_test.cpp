@@ -142,11 +142,14 @@ TEST_F(Failures, AnEventIsSubmittedBeforeAnotherQueueWaitsForIt) {
   const cl::CommandQueue own(context_.queue().native(), true);
   cl::Event marker;
   own.enqueueMarkerWithWaitList(nullptr, &marker);
-  if (marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_QUEUED)
-    GTEST_SKIP() << "the driver submits commands at once";
+  const auto is_queued = [&] {
+    return marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_QUEUED;
+  };
+  if (!is_queued()) GTEST_SKIP() << "the driver submits commands at once";
   enqueue(assign(empty({0}, float32, context_), 0),
           {.queue = other, .wait_for = {Event(marker())}});
-  EXPECT_LE(marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_SUBMITTED);
+  // A driver's own thread may set the status.
+  EXPECT_TRUE(eventually([&] { return !is_queued(); }));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // What only a process of its own can show: starting, exiting, and the environment.
+#include <algorithm>
 #include <clocale>
 #include <list>
 #include <locale>
@@ -129,15 +130,18 @@ TEST(Process, ContextsLeaveNoMemoryBehind) {
     EXPECT_TRUE(Child(Child::Variables{{"TILEWRIGHT_DISK_CACHE", "1"}}).passes());
     return;
   }
+  // The least of the last few, since a driver's own thread may free a context a little later.
   const auto heap_after = [](int contexts) {
+    std::vector<int64_t> heaps;
     for (int count = 0; count < contexts; ++count) {
+      heaps.push_back(heap_bytes());
       const Array a = upload(Values(256 * 256, 1), {256, 256}, float32, Context(default_device()));
       EXPECT_EQ(download(dot(a, a)).back(), 256);
     }
-    return heap_bytes();
+    return *std::min_element(heaps.end() - 4, heaps.end());
   };
   const int contexts = rounds() > 1 ? 100 : 20;
-  const int64_t settled = heap_after(5);
+  const int64_t settled = heap_after(8);
   // Drivers lose a little by themselves; one array is four times this.
   EXPECT_LT((heap_after(contexts) - settled) / contexts, 64 << 10);
 }

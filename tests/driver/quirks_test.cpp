@@ -51,6 +51,12 @@ TEST(Quirks, FinishWaitsForWorkThatWasFlushed) {
             CL_COMPLETE);
 }
 
+TEST(Quirks, AProductMayBeDeep) {
+  const int64_t side = 260, depth = 3001;
+  const Array a = upload(Values(side * depth, 2), {side, depth});
+  EXPECT_EQ(download(dot(a, a.T())), Values(side * side, 4 * depth));
+}
+
 TEST(Quirks, ALongLoopIsRightOrAnError) {
   const Context context = new_context();
   const Array x = upload(Values(1 << 21, 1), {}, int32, context);

@@ -114,6 +114,7 @@ std::vector<Subject> sums_and_scans() {
 INSTANTIATE_TEST_SUITE_P(Sweep, Sums, testing::ValuesIn(sums_and_scans()), subject_name);
 
 TEST(LongSum, ShippedCandidatesAreAccurate) {
+  if (cuts_long_loops()) GTEST_SKIP() << "the driver cannot run such loops";
   // Where compiling is slow, the first of each entry stands for the rest.
   const bool takes_all = !device_info().is_cpu || rounds() > 1;
   const Context context = new_context();
