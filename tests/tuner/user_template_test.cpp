@@ -234,7 +234,8 @@ TEST_F(TuneDeclared, GivesEachShapeACandidateThatItsConstraintsAllow) {
     kernel void plain(KERNEL_PARAMETERS) { STORE_y(get_global_id(0), 2 * LOAD_x(get_global_id(0))); }
     #ifdef v
     kernel void runs(KERNEL_PARAMETERS) {
-      for (volatile int n = 0; n < (v == 1) * 500000; ++n) {}
+      // Far longer than a busy machine's time slice.
+      for (volatile int n = 0; n < (v == 1) * 5000000; ++n) {}
       for (int i = get_global_id(0) * v; i < (get_global_id(0) + 1) * v; ++i) STORE_y(i, LOAD_x(i) << 1);
     }
     #endif)");
