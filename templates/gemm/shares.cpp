@@ -42,9 +42,8 @@ Shares share_out(const Setting& s, const Tiling& tiling) {
   const int64_t wave = s["fill"] * s.device.compute_units;
   if (s["split_k"] > 0) return split_tiles(s, tiling, tiles, s["split_k"]);
   // Ways so short that saving the tile costs as much as computing it are not worth having.
-  const int64_t ways = std::min(wave / tiles, k / std::max<int64_t>(32, tiling.slab));
-  if (const int64_t fewest = fewest_ways(s); fewest > 1)
-    return split_tiles(s, tiling, tiles, std::max(ways, fewest));
+  const int64_t worthwhile = std::min(wave / tiles, k / std::max<int64_t>(32, tiling.slab));
+  const int64_t ways = std::max(worthwhile, fewest_ways(s));
   if (s["split_tail"] != 0 && wave > 0 && tiles % wave != 0 && ways <= 1)
     return split_tiles(s, tiling, tiles % wave, ways_for_tail(tiles % wave, wave, k, tiling.slab));
   return split_tiles(s, tiling, tiles, ways);
